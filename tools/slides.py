@@ -10,11 +10,12 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import read_notebook
 from course_lib.classroom.publishing import documents
 from course_lib.classroom.publishing.cells import Converter
-from course_lib.classroom.publishing.errors import PublishError
 from course_lib.classroom.publishing.project import Project
-from course_lib.classroom.publishing.sources import read, references_for
+from course_lib.classroom.publishing.sources import references_for
 from course_lib.classroom.publishing.toolchain import Toolchain
 from tools.audit import Findings, audit_deck
 from tools.browser import PROJECTORS, chromium
@@ -52,7 +53,7 @@ def _published(
 ) -> Iterator[Findings]:
     try:
         site = _build_decks(notebooks, scratch)
-    except PublishError as error:
+    except CourseError as error:
         raise SystemExit(str(error)) from error
     for path in notebooks:
         yield audit_deck(browser, site / "slides" / f"{path.stem}.html", pictures=pictures)
@@ -74,7 +75,7 @@ def _live(
 def _build_decks(notebooks: list[Path], scratch: Path) -> Path:
     project = Project(scratch, Toolchain.find())
     for path in notebooks:
-        notebook = read(path)
+        notebook = read_notebook(path)
         linked = [f"notebooks/{other.name}" for other in references_for([path.resolve()])]
         convert = Converter(path, "notebooks", project.figures, [f"exercises/{path.name}", *linked])
         title = documents.title(notebook, otherwise=path.stem)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from course_lib.classroom import assessment_commands
 from course_lib.classroom.decisions import command as decision_commands
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.marking import command as marking_command
 from course_lib.classroom.quiz import command as quiz_command
 from course_lib.classroom.releases import command as release_commands
@@ -15,8 +16,6 @@ from course_lib.classroom.term import command as term_commands
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
-    from course_lib.classroom.checking.key import CourseError  # loads numpy, so not for --help
-
     try:
         return args.run(args)
     except CourseError as error:
@@ -77,16 +76,9 @@ def _start(args: argparse.Namespace) -> int:
 
 def _publish(args: argparse.Namespace) -> int:
     """build slide decks and a searchable site that work offline"""
-    from course_lib.classroom.publishing.errors import PublishError
     from course_lib.classroom.publishing.site import publish
     from course_lib.classroom.publishing.sources import choose_lectures
 
-    try:
-        publish(
-            args.folder, choose_lectures(args.lecture), run=not args.saved_outputs, url=args.url
-        )
-    except PublishError as error:
-        print(error, file=sys.stderr)
-        return 2
+    publish(args.folder, choose_lectures(args.lecture), run=not args.saved_outputs, url=args.url)
     print(f"Open {args.folder / 'index.html'}")
     return 0

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from course_lib.classroom.compiling import compile_in_background
-from course_lib.classroom.grading.store import write_whole
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.material import IS_CHECKOUT, MATERIAL, lectures
 from course_lib.classroom.releases.edition import Edition
 from course_lib.classroom.releases.sources import from_installed, material_names

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.grading.batch import grade_class
 from course_lib.classroom.grading.confinement import Bubblewrap, Unconfined

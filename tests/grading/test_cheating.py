@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.grading import confinement as confining
 from course_lib.classroom.grading.caches import LIBRARY

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import confinement as confining
 from course_lib.classroom.grading import image
 from course_lib.classroom.grading.choice import choose_confinement

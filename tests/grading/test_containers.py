@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import choice
 from course_lib.classroom.grading.caches import warm_caches
 from course_lib.classroom.grading.confinement import Bubblewrap, Unavailable

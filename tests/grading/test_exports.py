@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import export
 from course_lib.classroom.grading.roster import draw_up
 from course_lib.classroom.grading.students import find_students, refuse

@@ -10,8 +10,9 @@ import zipfile
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError, public_key
+from course_lib.classroom.checking.key import public_key
 from course_lib.classroom.cli import main
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import BEGIN, SOLUTION
 from course_lib.classroom.grading.caches import warm_caches
 from course_lib.classroom.grading.confinement import mounts, visible_paths

@@ -8,7 +8,7 @@ import shutil
 import nbformat
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import batch, export
 from course_lib.classroom.grading.students import find_students
 from course_lib.classroom.grading.submission import Submission

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.pages import page_names
 from course_lib.classroom.grading.session import Grader
 from tests.grading import toy

@@ -10,8 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 from sklearn.preprocessing import scale
 
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
 from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.data_files import find_data
 from course_lib.classroom.exercises.generate import regenerate

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from course_lib.classroom.checking import Checker, checker
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
 from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises import Part
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import regenerate

@@ -4,7 +4,8 @@ import nbformat
 import pytest
 
 from course_lib.classroom.checking import checker
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import PUBLIC_FOLDER, regenerate
 from course_lib.classroom.grading.session import Grader

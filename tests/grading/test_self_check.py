@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from course_lib.classroom.checking import Checker
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.checking.matching import Tolerance, difference
 from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import evaluate, to_source
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises import at_least, near, one_of
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import regenerate, same_text, stale_files

@@ -8,7 +8,7 @@ import subprocess
 import nbformat
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import PLACEHOLDER
 from course_lib.classroom.grading.submission import Submission
 from course_lib.classroom.grading.written import CUT, ELSEWHERE

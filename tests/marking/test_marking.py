@@ -15,8 +15,8 @@ from urllib.request import Request
 
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.cli import main
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.outputs import rewrite
 from course_lib.classroom.grading.students import Student
 from course_lib.classroom.marking.anonymity import without_name

@@ -6,10 +6,12 @@ import nbformat
 import pytest
 
 from course_lib.classroom.cli import main
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import read_notebook
 from course_lib.classroom.publishing import destination, sources
 from course_lib.classroom.publishing.cells import Converter
 from course_lib.classroom.publishing.errors import PublishError
-from course_lib.classroom.publishing.sources import choose_lectures, read
+from course_lib.classroom.publishing.sources import choose_lectures
 from course_lib.classroom.publishing.toolchain import Toolchain
 
 
@@ -83,8 +85,8 @@ def test_an_exercise_that_was_worked_in_is_refused(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("text", ["", '{"cells": [', "[1, 2]", "{}"])
 def test_a_damaged_notebook_is_named(tmp_path, text):
-    with pytest.raises(PublishError, match="lecture is not a notebook"):
-        read(make(tmp_path, lecture=text) / "lecture")
+    with pytest.raises(CourseError, match="lecture is not a whole notebook"):
+        read_notebook(make(tmp_path, lecture=text) / "lecture")
 
 
 def test_links_point_only_at_what_is_published(tmp_path):

@@ -5,7 +5,7 @@ import json
 import nbformat
 import pytest
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.releases.colab import TITLE, Address
 from tests.grading import toy
 from tests.grading.conftest import classroom, confinement, toy_solutions  # noqa: F401

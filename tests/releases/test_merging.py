@@ -5,7 +5,8 @@ import random
 import nbformat
 import pytest
 
-from course_lib.classroom.releases.merging import BOTH, mark_cells, merge, read_notebook
+from course_lib.classroom.files import read_notebook
+from course_lib.classroom.releases.merging import BOTH, mark_cells, merge
 from tests.grading import toy
 
 STUB = "# YOUR CODE HERE\nraise NotImplementedError"

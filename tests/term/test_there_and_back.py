@@ -11,10 +11,10 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.course_site.reading import read_roster
 from course_lib.classroom.course_site.roster import Person as Listed
 from course_lib.classroom.course_site.roster import Roster
+from course_lib.classroom.errors import CourseError
 from tests.grading import toy
 from tests.term.conftest import ANA, BO, CY, FIVE, FOUR, JO, OTHER_JO, PEOPLE, UNMARKED
 from tests.term.sites import Canvas, Moodle

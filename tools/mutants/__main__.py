@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import find_solutions, load_checks, select_names
 from tools.mutants.trial import Trial
 

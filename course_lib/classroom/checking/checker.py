@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from course_lib.classroom.checking.dependence import built_on, names_used, wait_for
-from course_lib.classroom.checking.key import CourseError, Question, public_key
+from course_lib.classroom.checking.key import Question, public_key
 from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.errors import CourseError
 
 
 class Checker:

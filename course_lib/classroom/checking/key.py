@@ -11,14 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from course_lib.classroom.checking.barring import rules_for
+from course_lib.classroom.errors import CourseError
 
 FORMAT = 2
 POINTS = r"\((\d*\.?\d+) points?\)"  # as a heading gives them
 PUBLIC_KEYS = Path(__file__).parent / "public"
-
-
-class CourseError(Exception):
-    """A problem that the person running a command can put right."""
 
 
 def add_points(points: Iterable[float]) -> float:

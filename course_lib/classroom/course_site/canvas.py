@@ -7,9 +7,9 @@ from pathlib import Path
 
 import nbformat
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Person, Roster, by_id
 from course_lib.classroom.course_site.sheet import Cells, Sheet, plain_number, read_sheet
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.layout import listing
 from course_lib.classroom.grading.sites import Sender
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.course_site import canvas, moodle
 from course_lib.classroom.course_site.roster import Roster, stored_roster
 from course_lib.classroom.course_site.sheet import read_sheet
+from course_lib.classroom.errors import CourseError
 
 
 @dataclass(frozen=True)

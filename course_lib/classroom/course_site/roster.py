@@ -8,8 +8,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from itertools import accumulate
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
-from course_lib.classroom.grading.store import FORMAT, digest, write_whole
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
+from course_lib.classroom.grading.store import FORMAT, digest
 from course_lib.classroom.grading.students import Student
 
 NAME = "roster.json"

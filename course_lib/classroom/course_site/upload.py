@@ -9,12 +9,12 @@ from course_lib.classroom.course_site import canvas, moodle
 from course_lib.classroom.course_site.reconciling import our_mark
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Person, Roster
 from course_lib.classroom.decisions.standing import Standing
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.gradebook import Gradebook
 from course_lib.classroom.grading.layout import listing
 from course_lib.classroom.grading.pages import feedback_page, render
 from course_lib.classroom.grading.roster import MISSING
 from course_lib.classroom.grading.sites import Sender, sender_of
-from course_lib.classroom.grading.store import write_whole
 from course_lib.classroom.grading.tables import csv_text
 
 FOLDER = "upload"

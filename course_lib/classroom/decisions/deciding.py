@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
 from course_lib.classroom.decisions.ledger import Decision, Kind
 from course_lib.classroom.decisions.standing import Standing
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.gradebook import Gradebook
 from course_lib.classroom.grading.layout import listing
 from course_lib.classroom.grading.names import resembles, those_called

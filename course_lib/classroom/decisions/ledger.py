@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
-from course_lib.classroom.grading.store import write_whole
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 
 FOLDER = "decisions"
 FORMAT = 1

@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from course_lib.classroom.checking.barring import describe, rules_for
-from course_lib.classroom.checking.key import CourseError, KeyPart, add_points
+from course_lib.classroom.checking.key import KeyPart, add_points
 from course_lib.classroom.checking.source import Code, to_source
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.data_files import find_data
 from course_lib.classroom.exercises.notebook import SolutionNotebook, as_notebook
 

@@ -12,11 +12,12 @@ import numpy as np
 
 import course_lib
 from course_lib.classroom.checking.attempt import attempt
-from course_lib.classroom.checking.key import CourseError, Key, KeyCase, Question
+from course_lib.classroom.checking.key import Key, KeyCase, Question
 from course_lib.classroom.checking.matching import places_in
 from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import to_source
 from course_lib.classroom.checking.verdict import measured
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.authoring import AS_THE_SOLUTION, Case, Checks, QuestionChecks
 
 DEFAULT_SEED = 1

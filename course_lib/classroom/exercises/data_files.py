@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 
 QUOTED = re.compile(r"""(?=["']([^"'\n]{1,200})["'])""")  # overlapping, for quotes inside quotes
 SECRET = ("checks", "quiz", "solutions")

@@ -11,8 +11,9 @@ from pathlib import Path
 import nbformat
 
 from course_lib.classroom.checking.barring import ALGORITHMS, READY_MADE, package, split_rules
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
 from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.authoring import Checks
 from course_lib.classroom.exercises.build import DEFAULT_SEED, build_key, build_question
 from course_lib.classroom.exercises.notebook import REPLACED

@@ -9,7 +9,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from course_lib.classroom.checking.key import POINTS, CourseError, WrittenQuestion, add_points
+from course_lib.classroom.checking.key import POINTS, WrittenQuestion, add_points
+from course_lib.classroom.errors import CourseError
 
 # Spelt in pieces, so that a search of a student copy for the marker finds only real leaks.
 BEGIN, END = (f"### {edge} SOLUTION" for edge in ("BEGIN", "END"))

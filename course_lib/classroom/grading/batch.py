@@ -9,10 +9,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from course_lib.classroom.checking.key import CourseError, Key, public_key, public_names
+from course_lib.classroom.checking.key import Key, public_key, public_names
 from course_lib.classroom.course_site.enrolment import assign_teams, enrol
 from course_lib.classroom.course_site.reading import RosterFiles, remember, roster_for
 from course_lib.classroom.course_site.roster import Roster
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import (
     DEFAULT_SEED,
     build_key,

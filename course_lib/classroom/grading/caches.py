@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 import course_lib
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.engine.source import source_files
 
 LIBRARY = Path(course_lib.__file__).resolve().parent

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.confinement import Bubblewrap, Unavailable, Unconfined
 from course_lib.classroom.grading.containers import ENGINES, Container
 from course_lib.classroom.grading.limits import Limits

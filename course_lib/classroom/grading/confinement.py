@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.caches import ANY_PROCESSOR, LIBRARY
 from course_lib.classroom.grading.limits import MAX_SCRATCH_BYTES
 

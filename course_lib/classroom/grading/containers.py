@@ -16,7 +16,7 @@ from functools import cached_property
 from typing import Any
 
 from course_lib.classroom.checking.attempt import Attempt
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.confinement import Unavailable, Unconfined
 from course_lib.classroom.grading.image import built_image
 from course_lib.classroom.grading.limits import MAX_SCRATCH_BYTES, MAX_THREADS, MEGABYTE, Limits

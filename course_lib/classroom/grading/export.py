@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.limits import (
     MAX_NOTEBOOK_BYTES,
     MAX_ZIP_BYTES,

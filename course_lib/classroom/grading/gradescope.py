@@ -12,6 +12,7 @@ from typing import Any
 from course_lib.classroom.checking.key import Key, add_points, public_key, public_names
 from course_lib.classroom.checking.verdict import Verdict
 from course_lib.classroom.exercises.build import build_key, load_checks
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.allowance import fitting_grader
 from course_lib.classroom.grading.caches import IMAGE_CACHES
 from course_lib.classroom.grading.confinement import AnotherUser
@@ -21,7 +22,6 @@ from course_lib.classroom.grading.limits import GRADESCOPE_MINUTES
 from course_lib.classroom.grading.process import Cancelled
 from course_lib.classroom.grading.roster import GRADED, Row, draw_up
 from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.store import write_whole
 from course_lib.classroom.grading.students import Student
 from course_lib.classroom.grading.submission import Submission
 from course_lib.classroom.releases.release import release

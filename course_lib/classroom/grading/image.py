@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.caches import LIBRARY
 
 PROJECT = "tree-ensembles-course"

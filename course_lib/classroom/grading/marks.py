@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError, Key, WrittenQuestion
+from course_lib.classroom.checking.key import Key, WrittenQuestion
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.roster import Row
-from course_lib.classroom.grading.store import digest, write_whole
+from course_lib.classroom.grading.store import digest
 from course_lib.classroom.grading.submission import read_cells
 from course_lib.classroom.grading.tables import as_typed, csv_bytes, csv_text
 from course_lib.classroom.grading.written import CUT, squeezed

@@ -12,9 +12,10 @@ from markupsafe import Markup
 
 from course_lib.classroom.checking.key import Key
 from course_lib.classroom.decisions.standing import Standing
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.gradebook import Gradebook
 from course_lib.classroom.grading.roster import GRADED, MISSING
-from course_lib.classroom.grading.store import file_stems, write_whole
+from course_lib.classroom.grading.store import file_stems
 from course_lib.classroom.grading.students import grouped
 from course_lib.classroom.marking import rendering
 from course_lib.classroom.marking.likeness import look_alikes

@@ -18,8 +18,8 @@ from typing import Any
 import psutil
 
 from course_lib.classroom.checking.attempt import Attempt
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.checking.matching import shorten
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.confinement import Unconfined
 from course_lib.classroom.grading.limits import MAX_PROCESSES, MAX_RESULT_BYTES, MEGABYTE, Limits
 

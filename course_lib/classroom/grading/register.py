@@ -12,12 +12,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.export import Entry, settled
 from course_lib.classroom.grading.layout import listing
 from course_lib.classroom.grading.names import resembles, those_called, words
 from course_lib.classroom.grading.roster import GRADED
-from course_lib.classroom.grading.store import FORMAT, Store, file_stems, write_whole
+from course_lib.classroom.grading.store import FORMAT, Store, file_stems
 from course_lib.classroom.grading.students import Student, labelled
 from course_lib.classroom.grading.submission import Unreadable
 from course_lib.classroom.grading.tables import as_typed

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError, Key, public_key, public_names
+from course_lib.classroom.checking.key import Key, public_key, public_names
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import ANSWER_LABEL, PLACEHOLDER
 from course_lib.classroom.grading.caches import warm_caches
 from course_lib.classroom.grading.confinement import Unconfined

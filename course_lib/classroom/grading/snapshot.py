@@ -4,10 +4,12 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from course_lib.classroom.checking.key import CourseError, Key, Question, WrittenQuestion
+from course_lib.classroom.checking.key import Key, Question, WrittenQuestion
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.register import fields_of, student_from
 from course_lib.classroom.grading.roster import Row
-from course_lib.classroom.grading.store import FORMAT, Store, result_from, write_whole
+from course_lib.classroom.grading.store import FORMAT, Store, result_from
 
 NAME = "graded.json"
 

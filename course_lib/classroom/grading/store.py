@@ -3,9 +3,7 @@
 import hashlib
 import itertools
 import json
-import os
 import re
-import secrets
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +13,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.checking.verdict import Verdict
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.session import Result
 
 FORMAT = 1
@@ -35,19 +34,6 @@ def file_stems(labels: list[str]) -> dict[str, str]:
         if not stem or uses[stem.casefold()] > 1 or WINDOWS_DEVICES.fullmatch(stem):
             stems[label] = f"{stem}-{digest(label.encode())[:6]}"
     return stems
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write all of a file or, if interrupted, none of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        draft.write_bytes(content)
-        os.replace(draft, path)
-    except PermissionError:
-        raise CourseError(f"Cannot write {path}. If it is open, close it and run again.") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def unedited(path: Path, ours: list[str]) -> Path:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from course_lib.classroom.checking.key import CourseError, Key
+from course_lib.classroom.checking.key import Key
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.export import Entry
 from course_lib.classroom.grading.layout import COPY, Layout, Node, listing
 from course_lib.classroom.grading.sites import Sender, sender_of

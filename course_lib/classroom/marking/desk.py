@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.checking.key import CourseError, add_points
+from course_lib.classroom.checking.key import add_points
 from course_lib.classroom.decisions import ledger as decisions
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import snapshot
 from course_lib.classroom.grading.marks import Sheet, list_answers
 from course_lib.classroom.grading.store import Store, digest

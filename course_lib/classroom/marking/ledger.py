@@ -12,8 +12,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.checking.key import CourseError
-from course_lib.classroom.grading.store import write_whole
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 
 FOLDER = "marking"
 FORMAT = 1

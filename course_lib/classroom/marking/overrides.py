@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.decisions import deciding
 from course_lib.classroom.decisions.standing import Standing
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.gradebook import open_gradebook
 
 

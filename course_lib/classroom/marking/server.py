@@ -15,7 +15,7 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application, HTTPError, RequestHandler
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.outputs import rewrite
 from course_lib.classroom.marking import overrides
 from course_lib.classroom.marking.desk import Desk

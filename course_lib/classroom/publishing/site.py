@@ -12,13 +12,14 @@ import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 
+from course_lib.classroom.files import read_notebook
 from course_lib.classroom.material import MATERIAL
 from course_lib.classroom.publishing import destination, documents, reference, search
 from course_lib.classroom.publishing.cells import Converter, raw, without_colours
 from course_lib.classroom.publishing.errors import PublishError
 from course_lib.classroom.publishing.execution import Runner
 from course_lib.classroom.publishing.project import TEMPLATES, Project
-from course_lib.classroom.publishing.sources import blank_exercise, read, references_for
+from course_lib.classroom.publishing.sources import blank_exercise, references_for
 from course_lib.classroom.publishing.toolchain import Toolchain
 from course_lib.classroom.releases.colab import Address, adapt
 
@@ -48,7 +49,9 @@ def publish(folder: Path, lectures: Sequence[Path], *, run: bool, url: str | Non
     address = Address.parse(url) if url else None
     tools = Toolchain.find()
     destination.check(folder)
-    notebooks = {("notebooks", path): read(path) for path in [*lectures, *references_for(lectures)]}
+    notebooks = {
+        ("notebooks", path): read_notebook(path) for path in [*lectures, *references_for(lectures)]
+    }
     for path in lectures:
         if exercise := blank_exercise(path.name):
             notebooks["exercises", MATERIAL / "exercises" / path.name] = exercise

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
 from course_lib.classroom.exercises.build import load_checks
+from course_lib.classroom.files import read_notebook
 from course_lib.classroom.material import MATERIAL, lectures, references
 from course_lib.classroom.publishing.errors import PublishError
 
@@ -36,17 +36,10 @@ def blank_exercise(name: str) -> NotebookNode | None:
     shipped = MATERIAL / "exercises" / name
     if not shipped.is_file():
         return None
-    exercise = read(shipped)
+    exercise = read_notebook(shipped)
     # In a repository made by `course release`, these are the very files that one works in.
     if any(cell.get("execution_count") for cell in exercise.cells):
         raise PublishError(
             f"{shipped} has been worked in, and may hold answers. Publish from a fresh copy."
         )
     return exercise
-
-
-def read(path: Path) -> NotebookNode:
-    try:
-        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise PublishError(f"{path} is not a notebook: {error}") from error

@@ -3,7 +3,7 @@
 from itertools import islice
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.quiz.bank import Entry, blaming
 from course_lib.classroom.quiz.canvas import canvas_zip
 from course_lib.classroom.quiz.moodle import moodle_xml

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.compiling import compile_in_background
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.material import MATERIAL, exercises
 
 TITLE = "# @title On Colab, run this first. Elsewhere it does nothing."

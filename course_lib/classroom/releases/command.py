@@ -48,7 +48,7 @@ def _release(args: argparse.Namespace) -> int:
 
 def _update(args: argparse.Namespace) -> int:
     """bring your course folder up to date, and keep your answers and notes"""
-    from course_lib.classroom.checking.key import CourseError
+    from course_lib.classroom.errors import CourseError
     from course_lib.classroom.material import MATERIAL
     from course_lib.classroom.releases import sources
     from course_lib.classroom.releases.update import update

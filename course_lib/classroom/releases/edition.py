@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
 
-from course_lib.classroom.checking.key import CourseError
-from course_lib.classroom.grading.store import write_whole
-from course_lib.classroom.releases.merging import mark_cells, read_notebook
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import read_notebook, write_whole
+from course_lib.classroom.releases.merging import mark_cells
 
 RECORD = ".edition.json"
 FORMAT = 1

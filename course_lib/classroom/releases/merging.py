@@ -13,7 +13,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from course_lib.classroom.checking.key import POINTS, CourseError
+from course_lib.classroom.checking.key import POINTS
 from course_lib.classroom.exercises.notebook import ANSWER_LABEL
 
 Cell = Any  # nbformat's NotebookNode
@@ -34,19 +34,6 @@ class Merged:
     n_kept: int  # the student's cells
     n_in_both: int  # of them, those that stand beside a new version
     n_left_over: int  # and answers to questions that are gone
-
-
-def read_notebook(content: bytes, name: str) -> Any:
-    import nbformat
-
-    try:
-        text = content.decode("utf-8-sig")
-        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
-        if not all(isinstance(cell.source, str) and cell.cell_type for cell in notebook.cells):
-            raise ValueError("a cell has no text")
-    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
-        raise CourseError(f"{name} is not a whole notebook ({str(error)[:60]})") from None
-    return notebook
 
 
 def mark_cells(cells: list[Cell]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.authoring import Checks
 from course_lib.classroom.exercises.build import load_checks, select_names
 from course_lib.classroom.exercises.generate import PUBLIC_FOLDER, public_key_text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from course_lib.classroom import repository
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.material import IS_CHECKOUT, MATERIAL, exercises, lectures, references
 from course_lib.classroom.releases.edition import RECORD, Edition
 

@@ -4,10 +4,10 @@ import shutil
 import time
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
-from course_lib.classroom.grading.store import write_whole
+from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import read_notebook, write_whole
 from course_lib.classroom.releases.edition import RECORD, Edition, digest
-from course_lib.classroom.releases.merging import Merged, merge, read_notebook
+from course_lib.classroom.releases.merging import Merged, merge
 from course_lib.classroom.releases.sources import Source
 
 BACKUPS = "backups"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
 from course_lib.classroom.course_site import moodle
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading.names import resembles, words
 from course_lib.classroom.grading.students import Student, grouped
 from course_lib.classroom.term.scores import Score

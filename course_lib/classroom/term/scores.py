@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_lib.classroom.checking.key import CourseError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import snapshot
 from course_lib.classroom.grading.gradebook import open_gradebook
 from course_lib.classroom.grading.roster import MISSING

@@ -1,0 +1,2 @@
+class CourseError(Exception):
+    """A problem that the person running a command can put right."""
