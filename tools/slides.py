@@ -11,11 +11,10 @@ from pathlib import Path
 from playwright.sync_api import Browser
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.files import read_notebook
 from course_lib.classroom.publishing import documents
 from course_lib.classroom.publishing.cells import Converter
 from course_lib.classroom.publishing.project import Project
-from course_lib.classroom.publishing.sources import references_for
+from course_lib.classroom.publishing.sources import gather
 from course_lib.classroom.publishing.toolchain import Toolchain
 from tools.audit import Findings, audit_deck
 from tools.browser import PROJECTORS, chromium
@@ -74,12 +73,13 @@ def _live(
 
 def _build_decks(notebooks: list[Path], scratch: Path) -> Path:
     project = Project(scratch, Toolchain.find())
-    for path in notebooks:
-        notebook = read_notebook(path)
-        linked = [f"notebooks/{other.name}" for other in references_for([path.resolve()])]
-        convert = Converter(path, "notebooks", project.figures, [f"exercises/{path.name}", *linked])
-        title = documents.title(notebook, otherwise=path.stem)
-        project.add_deck(path.stem, title, documents.deck(notebook, convert))
+    sources = gather([path.resolve() for path in notebooks])
+    names = [source.name for source in sources]
+    for lecture in sources[: len(notebooks)]:
+        convert = Converter(lecture.path, lecture.folder, project.figures, names)
+        project.add_deck(
+            lecture.path.stem, lecture.title, documents.deck(lecture.notebook, convert)
+        )
     return project.render()
 
 

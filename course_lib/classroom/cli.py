@@ -9,6 +9,7 @@ from course_lib.classroom import assessment_commands
 from course_lib.classroom.decisions import command as decision_commands
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.marking import command as marking_command
+from course_lib.classroom.publishing import command as publish_command
 from course_lib.classroom.quiz import command as quiz_command
 from course_lib.classroom.releases import command as release_commands
 from course_lib.classroom.term import command as term_commands
@@ -50,19 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     term_commands.register(commands)
     quiz_command.register(commands)
     release_commands.register(commands)
-
-    publish = commands.add_parser("publish", help=_publish.__doc__, description=_publish.__doc__)
-    publish.add_argument("folder", type=Path, metavar="DIR", help="new, empty or an earlier site")
-    publish.add_argument(
-        "--lecture", action="append", metavar="NUMBER", help="only this one, such as 03; repeatable"
-    )
-    publish.add_argument(
-        "--saved-outputs",
-        action="store_true",
-        help="do not run the lectures: much quicker, but sliders stay still",
-    )
-    publish.add_argument("--url", help="the student copy's address on GitHub: adds Colab's links")
-    publish.set_defaults(run=_publish)
+    publish_command.register(commands)
     return parser
 
 
@@ -71,14 +60,4 @@ def _start(args: argparse.Namespace) -> int:
     from course_lib.classroom.start import start
 
     start(args.folder, browser=not args.no_browser, port=args.port)
-    return 0
-
-
-def _publish(args: argparse.Namespace) -> int:
-    """build slide decks and a searchable site that work offline"""
-    from course_lib.classroom.publishing.site import publish
-    from course_lib.classroom.publishing.sources import choose_lectures
-
-    publish(args.folder, choose_lectures(args.lecture), run=not args.saved_outputs, url=args.url)
-    print(f"Open {args.folder / 'index.html'}")
     return 0

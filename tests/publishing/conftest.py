@@ -2,7 +2,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from course_lib.classroom.publishing.errors import PublishError
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.publishing.toolchain import Toolchain
 
 SETUP = """import numpy as np
@@ -134,7 +134,7 @@ def small_course(tmp_path_factory):
 def toolchain():
     try:
         return Toolchain.find()
-    except PublishError:
+    except CourseError:
         pytest.skip("needs Quarto and KaTeX on PATH")
 
 

@@ -1,16 +1,17 @@
 """What `course publish` refuses, and what it leaves alone. Quarto is not needed."""
 
 import base64
+import inspect
 
 import nbformat
 import pytest
 
+from course_lib.algorithms import impurity
 from course_lib.classroom.cli import main
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import read_notebook
-from course_lib.classroom.publishing import destination, sources
+from course_lib.classroom.publishing import destination, reference, sources
 from course_lib.classroom.publishing.cells import Converter
-from course_lib.classroom.publishing.errors import PublishError
 from course_lib.classroom.publishing.sources import choose_lectures
 from course_lib.classroom.publishing.toolchain import Toolchain
 
@@ -46,9 +47,9 @@ def test_a_lecture_can_be_named_in_several_ways(name):
 
 def test_a_folder_of_other_files_is_refused(tmp_path):
     make(tmp_path, thesis="mine")
-    with pytest.raises(PublishError, match="did not write"):
+    with pytest.raises(CourseError, match="did not write"):
         destination.check(tmp_path)
-    with pytest.raises(PublishError, match="is a file"):
+    with pytest.raises(CourseError, match="is a file"):
         destination.check(tmp_path / "thesis")
 
 
@@ -59,7 +60,7 @@ def test_a_new_build_replaces_only_the_last_one(tmp_path):
     destination.check(site)
     destination.install(make(tmp_path / "second", page="new"), site)
     assert contents(site) == {"page": "new", "CNAME": "mine"}
-    with pytest.raises(PublishError, match="CNAME"):
+    with pytest.raises(CourseError, match="CNAME"):
         destination.install(make(tmp_path / "third", page="newer", CNAME="theirs"), site)
     assert contents(site) == {"page": "new", "CNAME": "mine"}
 
@@ -79,7 +80,7 @@ def test_an_exercise_that_was_worked_in_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MATERIAL", tmp_path)
     cells = [nbformat.v4.new_code_cell("answer = 42", execution_count=1)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), make(tmp_path / "exercises") / "a.ipynb")
-    with pytest.raises(PublishError, match="may hold answers"):
+    with pytest.raises(CourseError, match="may hold answers"):
         sources.blank_exercise("a.ipynb")
 
 
@@ -106,5 +107,10 @@ def test_pictures_pasted_into_a_cell_or_kept_beside_it_are_published(tmp_path):
     text = convert.markdown(cell)
     saved = {file.read_bytes(): file.name for file in (tmp_path / "figures").iterdir()}
     assert f"![one](../figures/{saved[b'pasted']}) ![two](../figures/{saved[b'beside']})" in text
-    with pytest.raises(PublishError, match="lost.png, which is missing"):
+    with pytest.raises(CourseError, match="lost.png, which is missing"):
         convert.markdown(cell, "![three](lost.png)")
+
+
+def test_the_page_of_source_holds_the_algorithms():
+    (text,) = (text for name, _, text in reference.pages() if name == "source")
+    assert inspect.getsource(impurity).rstrip() in text

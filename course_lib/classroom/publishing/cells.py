@@ -17,7 +17,7 @@ from urllib.parse import quote, unquote
 from nbformat import NotebookNode
 from PIL import Image
 
-from course_lib.classroom.publishing.errors import PublishError
+from course_lib.classroom.errors import CourseError
 
 # Code and maths come first, so that what only looks like a link inside them is passed over.
 _LINK = re.compile(
@@ -144,7 +144,7 @@ class Converter:
             return self._bundled(attached)
         file = self.notebook.parent / target
         if not file.is_file():
-            raise PublishError(f"{self.notebook.name} shows the image {target}, which is missing.")
+            raise CourseError(f"{self.notebook.name} shows the image {target}, which is missing.")
         return self._save(file.read_bytes(), file.suffix)
 
     def _bundled(self, data: dict[str, str]) -> str:

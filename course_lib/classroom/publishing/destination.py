@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from course_lib.classroom.publishing.errors import PublishError
+from course_lib.classroom.errors import CourseError
 
 MANIFEST = "published-files.txt"
 
@@ -11,9 +11,9 @@ MANIFEST = "published-files.txt"
 def check(folder: Path) -> None:
     """Refuse a folder that holds other things, before any work is done."""
     if folder.exists() and not folder.is_dir():
-        raise PublishError(f"{folder} is a file. Name a folder for the site.")
+        raise CourseError(f"{folder} is a file. Name a folder for the site.")
     if any(folder.glob("[!.]*")) and not (folder / MANIFEST).is_file():
-        raise PublishError(
+        raise CourseError(
             f"{folder} holds files that `course publish` did not write. Name a new or empty folder."
         )
 
@@ -24,7 +24,7 @@ def install(site: Path, folder: Path) -> None:
     old = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.is_file() else set()
     new = {file.relative_to(site).as_posix() for file in site.rglob("*") if file.is_file()}
     if taken := sorted(name for name in new - old if (folder / name).exists()):
-        raise PublishError(f"{folder / taken[0]} is not from `course publish`. Move it away.")
+        raise CourseError(f"{folder / taken[0]} is not from `course publish`. Move it away.")
     folder.mkdir(parents=True, exist_ok=True)
     # Listed before they are copied, so that an interrupted build can be run again.
     manifest.write_text("\n".join(sorted(old | new)) + "\n", encoding="utf-8")

@@ -27,13 +27,6 @@ class Slide:
         return "\n\n".join([self.opening, body, *notes])
 
 
-def title(notebook: NotebookNode, otherwise: str) -> str:
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown" and (found := re.search(r"(?m)^# +(.+)", cell.source)):
-            return re.sub(r"[`*]", "", found[1]).strip()
-    return otherwise
-
-
 def deck(notebook: NotebookNode, convert: Converter) -> str:
     slides: list[Slide] = []
     for number, cell in enumerate(notebook.cells):

@@ -5,12 +5,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from course_lib.classroom.publishing.toolchain import Toolchain
 
 _HERE = Path(__file__).parent
-TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE / "templates"), autoescape=True)
 
 _DECK = {
     "width": 1280,

@@ -81,7 +81,9 @@ def _docstring(member: Any) -> str:
 
 
 def _files() -> Iterator[str]:
-    yield prose("These files are the code that the lectures run.")
-    for file in sorted(Path(course_lib.__file__).parent.glob("[a-z]*.py")):
+    yield prose(
+        "The lectures print these files of `course_lib/algorithms/`, and the models run them."
+    )
+    for file in sorted(Path(course_lib.algorithms.__file__).parent.glob("[a-z]*.py")):
         yield f"## `{file.name}` {{#{file.stem}}}"
         yield code(file.read_text(encoding="utf-8"))

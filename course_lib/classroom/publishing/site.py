@@ -3,25 +3,25 @@
 import html
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
-from nbformat import NotebookNode
 
-from course_lib.classroom.files import read_notebook
-from course_lib.classroom.material import MATERIAL
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.publishing import destination, documents, reference, search
 from course_lib.classroom.publishing.cells import Converter, raw, without_colours
-from course_lib.classroom.publishing.errors import PublishError
 from course_lib.classroom.publishing.execution import Runner
-from course_lib.classroom.publishing.project import TEMPLATES, Project
-from course_lib.classroom.publishing.sources import blank_exercise, references_for
+from course_lib.classroom.publishing.project import Project
+from course_lib.classroom.publishing.sources import Source, gather
 from course_lib.classroom.publishing.toolchain import Toolchain
 from course_lib.classroom.releases.colab import Address, adapt
+from course_lib.classroom.templating import templates_beside
+
+_TEMPLATES = templates_beside(__file__)
 
 
 @dataclass
@@ -49,42 +49,27 @@ def publish(folder: Path, lectures: Sequence[Path], *, run: bool, url: str | Non
     address = Address.parse(url) if url else None
     tools = Toolchain.find()
     destination.check(folder)
-    notebooks = {
-        ("notebooks", path): read_notebook(path) for path in [*lectures, *references_for(lectures)]
-    }
-    for path in lectures:
-        if exercise := blank_exercise(path.name):
-            notebooks["exercises", MATERIAL / "exercises" / path.name] = exercise
-    published = {f"{kind}/{path.name}" for kind, path in notebooks}
-    downloads = {
-        f"{kind}/{path.name}": _download(notebook, f"{kind}/{path.name}", address, published)
-        for (kind, path), notebook in notebooks.items()
-    }
+    sources = gather(lectures)
+    names = {source.name for source in sources}
+    downloads = {source.name: _download(source, address, names) for source in sources}
 
     with tempfile.TemporaryDirectory() as scratch:
         project = Project(Path(scratch), tools)
         groups: dict[str, list[Page]] = {"Lectures": [], "Exercises": [], "Reference": []}
-        for (kind, path), notebook in notebooks.items():
-            convert = Converter(path, kind, project.figures, published)
-            title = documents.title(notebook, otherwise=path.stem)
-            group = "Exercises" if kind == "exercises" else "Reference"
-            if kind == "notebooks" and path in lectures:
-                group = "Lectures"
+        for source in sources:
+            convert = Converter(source.path, source.folder, project.figures, names)
+            if source.group == "Lectures":
                 if run:
-                    _run(notebook, path)
-                project.add_deck(path.stem, title, documents.deck(notebook, convert))
-            companions = {} if group == "Reference" else _companions(path, published)
-            text = documents.page(notebook, convert)
-            name = f"{kind}/{path.name}"
-            colab = address.on_colab(name) if address else None
-            page = Page(f"{kind}/{path.stem}.html", title, text, companions, name, colab)
-            groups[group].append(page)
+                    _run(source)
+                project.add_deck(
+                    source.path.stem, source.title, documents.deck(source.notebook, convert)
+                )
+            groups[source.group].append(_page(source, convert, address))
         groups["Library"] = [
             Page(f"reference/{name}.html", title, text) for name, title, text in reference.pages()
         ]
         pages = [page for group in groups.values() for page in group]
-        cards = TEMPLATES.get_template("index.html").render(lectures=groups["Lectures"], root="")
-        for page in [Page("index.html", "Tree ensembles", raw(cards)), *pages]:
+        for page in [_front_page(groups["Lectures"]), *pages]:
             _add(project, page, groups)
 
         print("Rendering with Quarto", flush=True)
@@ -96,22 +81,41 @@ def publish(folder: Path, lectures: Sequence[Path], *, run: bool, url: str | Non
         destination.install(site, folder)
 
 
-def _download(notebook: NotebookNode, name: str, address: Address | None, names: set[str]) -> str:
-    notebook = deepcopy(notebook)
+def _download(source: Source, address: Address | None, names: set[str]) -> str:
+    notebook = deepcopy(source.notebook)
     if address:
-        adapt(notebook, name, address, sorted(names))
+        adapt(notebook, source.name, address, sorted(names))
     return nbformat.writes(notebook) + "\n"
 
 
-def _run(notebook: NotebookNode, path: Path) -> None:
-    print(f"Running {path.name}", flush=True)
+def _run(lecture: Source) -> None:
+    name = lecture.path.name
+    print(f"Running {name}", flush=True)
     try:
-        Runner(notebook, path.parent).run(frames=True, sharp=True)
+        Runner(lecture.notebook, lecture.path.parent).run(frames=True, sharp=True)
     except (CellExecutionError, DeadKernelError) as error:
-        raise PublishError(f"{path.name} did not run.\n{without_colours(str(error))}") from error
+        raise CourseError(f"{name} did not run.\n{without_colours(str(error))}") from error
 
 
-def _companions(path: Path, published: set[str]) -> dict[str, str]:
+def _page(source: Source, convert: Converter, address: Address | None) -> Page:
+    return Page(
+        address=source.name.removesuffix(".ipynb") + ".html",
+        title=source.title,
+        text=documents.page(source.notebook, convert),
+        companions={}
+        if source.group == "Reference"
+        else _companions(source.path, convert.published),
+        notebook=source.name,
+        colab=address.on_colab(source.name) if address else None,
+    )
+
+
+def _front_page(lectures: list[Page]) -> Page:
+    cards = _TEMPLATES.get_template("index.html").render(lectures=lectures, root="", here=None)
+    return Page("index.html", "Tree ensembles", raw(cards))
+
+
+def _companions(path: Path, published: Collection[str]) -> dict[str, str]:
     forms = {"Lecture": f"notebooks/{path.stem}.html", "Slides": f"slides/{path.stem}.html"}
     if f"exercises/{path.name}" in published:
         forms["Exercise"] = f"exercises/{path.stem}.html"
@@ -120,9 +124,9 @@ def _companions(path: Path, published: set[str]) -> dict[str, str]:
 
 def _add(project: Project, page: Page, groups: dict[str, list[Page]]) -> None:
     place = {"root": "../" * page.address.count("/"), "here": page.address}
-    navigation = TEMPLATES.get_template("navigation.html").render(groups=groups, **place)
+    navigation = _TEMPLATES.get_template("navigation.html").render(groups=groups, **place)
     text = page.text
     if page.notebook:
-        links = TEMPLATES.get_template("companions.html")
+        links = _TEMPLATES.get_template("companions.html")
         text = f"{raw(links.render(page=page, **place))}\n\n{text}"
     project.add_page(page.address, page.title, text, navigation)

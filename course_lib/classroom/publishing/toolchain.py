@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_lib.classroom.publishing.errors import PublishError
+from course_lib.classroom.errors import CourseError
 
 HOW_TO_INSTALL = """Both come from conda-forge:
 
@@ -27,7 +27,7 @@ class Toolchain:
         quarto, katex = shutil.which("quarto"), _katex_folder()
         if not quarto or not katex:
             missing = [name for name, found in (("Quarto", quarto), ("KaTeX", katex)) if not found]
-            raise PublishError(f"Cannot find {' or '.join(missing)} on PATH. {HOW_TO_INSTALL}")
+            raise CourseError(f"Cannot find {' or '.join(missing)} on PATH. {HOW_TO_INSTALL}")
         return cls(Path(quarto).resolve(), katex)
 
     def render(self, project: Path) -> None:
@@ -41,7 +41,7 @@ class Toolchain:
             errors="replace",
         )
         if done.returncode:
-            raise PublishError(f"Quarto failed:\n{done.stderr[-3000:]}")
+            raise CourseError(f"Quarto failed:\n{done.stderr[-3000:]}")
 
     def _activation(self) -> dict[str, str]:
         """The variables that activating its conda environment would give Quarto."""
