@@ -23,7 +23,7 @@ import psutil
 from course_lib.classroom.checking.key import Key
 from course_lib.classroom.exercises.build import DEFAULT_SEED, build_key, load_checks
 from course_lib.classroom.exercises.notebook import BEGIN, CHECK_CELL
-from course_lib.classroom.grading.caches import warm_caches
+from course_lib.classroom.running.caches import warm_caches
 from tests.grading import toy
 
 SOLUTIONS = Path(__file__).parent.parent / "solutions"

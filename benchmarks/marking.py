@@ -12,7 +12,7 @@ from pathlib import Path
 
 from course_lib.classroom.exercises.notebook import PLACEHOLDER
 from course_lib.classroom.grading.batch import grade_class
-from course_lib.classroom.grading.outputs import rewrite
+from course_lib.classroom.marks_folder.outputs import rewrite
 from tests.marking.markers import serving
 from tests.marking.samples import png
 from tools.browser import chromium, watched_page

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_lib.classroom import assessment_commands
 from course_lib.classroom.decisions import command as decision_commands
 from course_lib.classroom.errors import CourseError
+from course_lib.classroom.grading import command as grading_commands
 from course_lib.classroom.marking import command as marking_command
 from course_lib.classroom.publishing import command as publish_command
 from course_lib.classroom.quiz import command as quiz_command
@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("--port", type=int, help="8888, or the next free one, by default")
     start.set_defaults(run=_start)
 
-    assessment_commands.register(commands)
+    grading_commands.register(commands)
     marking_command.register(commands)
     decision_commands.register(commands)
     term_commands.register(commands)

@@ -5,10 +5,10 @@ import pytest
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.grading.batch import grade_class
-from course_lib.classroom.grading.confinement import Bubblewrap, Unconfined
-from course_lib.classroom.grading.limits import Limits
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.limits import Limits
+from course_lib.classroom.running.confinement import Bubblewrap, Unconfined
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from course_lib.classroom.grading.statements import idle_cells, split_cell
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.submissions.statements import idle_cells, split_cell
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tests.grading.toy import ALL, cells, function
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from llvmlite import binding
 
-from course_lib.classroom.grading import caches
+from course_lib.classroom.running import caches
 
 
 @pytest.fixture

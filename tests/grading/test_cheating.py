@@ -9,11 +9,11 @@ import pytest
 from course_lib.classroom.checking.verdict import judge_function
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
-from course_lib.classroom.grading import confinement as confining
-from course_lib.classroom.grading.caches import LIBRARY
-from course_lib.classroom.grading.confinement import Bubblewrap
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.running import confinement as confining
+from course_lib.classroom.running.caches import LIBRARY
+from course_lib.classroom.running.confinement import Bubblewrap
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tests.grading.sets import SOLUTIONS
 from tests.grading.toy import ALL, cells

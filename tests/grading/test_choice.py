@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading import confinement as confining
-from course_lib.classroom.grading import image
-from course_lib.classroom.grading.choice import choose_confinement
+from course_lib.classroom.running import confinement as confining
+from course_lib.classroom.running import image
+from course_lib.classroom.running.choice import choose_confinement
 
 BLOCKED = "echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2; exit 1"
 NO_ENGINE = "[ $1 = --version ] && exit; echo 'Cannot connect to the Docker daemon' >&2; exit 1"

@@ -10,15 +10,15 @@ from dataclasses import replace
 import pytest
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading import choice
-from course_lib.classroom.grading.caches import warm_caches
-from course_lib.classroom.grading.confinement import Bubblewrap, Unavailable
-from course_lib.classroom.grading.containers import ContainedProcess, Container
 from course_lib.classroom.grading.gradescope import SCRIPTS
-from course_lib.classroom.grading.limits import Limits
-from course_lib.classroom.grading.process import Cancelled
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.limits import Limits
+from course_lib.classroom.running import choice
+from course_lib.classroom.running.caches import warm_caches
+from course_lib.classroom.running.confinement import Bubblewrap, Unavailable
+from course_lib.classroom.running.containers import ContainedProcess, Container
+from course_lib.classroom.running.process import Cancelled
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import test_accidents, test_cheating, test_whole_sets, toy
 from tests.grading.sets import SOLUTIONS, key_of
 from tests.grading.test_cheating import observe

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading import export
-from course_lib.classroom.grading.roster import draw_up
-from course_lib.classroom.grading.students import find_students, refuse
+from course_lib.classroom.submissions import export
+from course_lib.classroom.submissions.rows import draw_up
+from course_lib.classroom.submissions.students import find_students, refuse
 from tests.grading import toy
 from tests.grading.sets import key_of
 

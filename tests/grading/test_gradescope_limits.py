@@ -8,10 +8,11 @@ import psutil
 import pytest
 
 from course_lib.classroom.checking.key import KeyPart
-from course_lib.classroom.grading import allowance, gradescope, session
+from course_lib.classroom.grading import allowance, gradescope
 from course_lib.classroom.grading.gradescope import autograde
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.running import session
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 
 LOOP = "while True: pass"

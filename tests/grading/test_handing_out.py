@@ -14,11 +14,11 @@ from course_lib.classroom.checking.key import public_key
 from course_lib.classroom.cli import main
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import BEGIN, SOLUTION
-from course_lib.classroom.grading.caches import warm_caches
-from course_lib.classroom.grading.confinement import mounts, visible_paths
 from course_lib.classroom.grading.gradescope import autograde
-from course_lib.classroom.grading.session import Grader
 from course_lib.classroom.releases.release import FILES, FOLDERS, release
+from course_lib.classroom.running.caches import warm_caches
+from course_lib.classroom.running.confinement import mounts, visible_paths
+from course_lib.classroom.running.session import Grader
 from tests.grading import toy
 from tests.grading.sets import NAMES, ROOT, SOLUTIONS, checks_of
 

@@ -9,9 +9,10 @@ import nbformat
 import pytest
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading import batch, export
-from course_lib.classroom.grading.students import find_students
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.grading import batch
+from course_lib.classroom.submissions import export
+from course_lib.classroom.submissions.students import find_students
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tests.grading.test_exports import BLANK, LAYOUTS, RIGHT, make_zip, roster
 from tests.grading.test_outputs import save_marks

@@ -8,8 +8,8 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from course_lib.classroom.exercises.build import build_key, load_checks
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tests.grading.toy import ALL, BODIES, cells, function
 

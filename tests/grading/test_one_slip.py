@@ -14,11 +14,11 @@ import pytest
 
 from course_lib.classroom.checking import Checker
 from course_lib.classroom.exercises.notebook import SOLUTION
-from course_lib.classroom.grading.bridge import SolutionEnd, StudentEnd
-from course_lib.classroom.grading.caches import warm_caches
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.statements import split_cell
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.running.bridge import SolutionEnd, StudentEnd
+from course_lib.classroom.running.caches import warm_caches
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.statements import split_cell
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tests.grading.sets import NAMES, key_of
 from tests.grading.toy import ALL, cells

@@ -10,8 +10,8 @@ import time
 import pytest
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.pages import page_names
-from course_lib.classroom.grading.session import Grader
+from course_lib.classroom.marks_folder.pages import page_names
+from course_lib.classroom.running.session import Grader
 from tests.grading import toy
 
 RIGHT = toy.notebook()

@@ -14,11 +14,11 @@ from course_lib.classroom.exercises import Part
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import regenerate
 from course_lib.classroom.grading.gradescope import autograde
-from course_lib.classroom.grading.kernel import Kernel
-from course_lib.classroom.grading.limits import Limits
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.store import Store
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.limits import Limits
+from course_lib.classroom.marks_folder.store import Store
+from course_lib.classroom.running.kernel import Kernel
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tests.grading.sets import ROOT
 

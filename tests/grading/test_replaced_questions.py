@@ -8,8 +8,8 @@ from course_lib.classroom.checking.key import Key
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import PUBLIC_FOLDER, regenerate
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission
 from tests.grading import toy
 from tools.mutants.trial import Trial
 

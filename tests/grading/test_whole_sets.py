@@ -8,10 +8,10 @@ import pytest
 
 from course_lib.classroom.checking.key import public_key
 from course_lib.classroom.cli import main
-from course_lib.classroom.grading.caches import warm_caches
-from course_lib.classroom.grading.limits import Limits
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission, Unreadable
+from course_lib.classroom.limits import Limits
+from course_lib.classroom.running.caches import warm_caches
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.submission import Submission, Unreadable
 from tests.grading import toy
 from tests.grading.sets import NAMES, ROOT, SOLUTIONS, key_of
 

@@ -10,10 +10,10 @@ import pytest
 
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import PLACEHOLDER
-from course_lib.classroom.grading.submission import Submission
-from course_lib.classroom.grading.written import CUT, ELSEWHERE
 from course_lib.classroom.marking.desk import Desk
 from course_lib.classroom.releases import colab
+from course_lib.classroom.submissions.submission import Submission
+from course_lib.classroom.submissions.written import CUT, ELSEWHERE
 from tests.grading import toy
 from tests.grading.sets import NAMES, ROOT, SOLUTIONS, key_of
 from tests.marking.samples import png

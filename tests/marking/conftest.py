@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from course_lib.classroom.grading.confinement import Bubblewrap
+from course_lib.classroom.running.confinement import Bubblewrap
 from tests.grading import toy
 from tests.grading.conftest import Classroom, confinement, toy_key, toy_solutions  # noqa: F401
 from tests.marking.samples import CLASS, RUBRIC

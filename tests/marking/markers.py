@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
-from course_lib.classroom.grading.outputs import rewrite
 from course_lib.classroom.marking.server import Server
+from course_lib.classroom.marks_folder.outputs import rewrite
 
 fetch = build_opener(ProxyHandler({})).open
 

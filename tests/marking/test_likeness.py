@@ -7,12 +7,12 @@ from functools import partial
 import pytest
 
 from course_lib.classroom.checking.key import Key, public_key
+from course_lib.classroom.checking.verdict import Result
 from course_lib.classroom.exercises.notebook import SolutionNotebook
-from course_lib.classroom.grading.export import Entry
-from course_lib.classroom.grading.roster import GRADED, Row
-from course_lib.classroom.grading.session import Result
-from course_lib.classroom.grading.students import Student
-from course_lib.classroom.marking.likeness import look_alikes
+from course_lib.classroom.marks_folder.likeness import look_alikes
+from course_lib.classroom.submissions.export import Entry
+from course_lib.classroom.submissions.rows import GRADED, Row
+from course_lib.classroom.submissions.students import Student
 from tests.grading import toy
 from tests.grading.sets import NAMES, SOLUTIONS
 

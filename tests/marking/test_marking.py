@@ -17,11 +17,11 @@ import pytest
 
 from course_lib.classroom.cli import main
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.outputs import rewrite
-from course_lib.classroom.grading.students import Student
 from course_lib.classroom.marking.anonymity import without_name
 from course_lib.classroom.marking.ledger import Change, Ledger
 from course_lib.classroom.marking.merging import merge
+from course_lib.classroom.marks_folder.outputs import rewrite
+from course_lib.classroom.submissions.students import Student
 from tests.grading import toy
 from tests.marking.markers import Marker, fetch, serving
 from tests.marking.samples import CLASS, QUESTION, png, with_picture

@@ -8,9 +8,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from course_lib.classroom.exercises.notebook import SolutionNotebook
-from course_lib.classroom.grading.submission import Submission, pasted_pictures, without_outputs
 from course_lib.classroom.marking.rendering import render
 from course_lib.classroom.marking.rubric import read_rubric
+from course_lib.classroom.submissions.submission import Submission, pasted_pictures, without_outputs
 from tests.grading import toy
 from tests.grading.sets import NAMES, SOLUTIONS
 from tests.marking.samples import HOSTILE, png, with_picture

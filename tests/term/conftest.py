@@ -5,7 +5,7 @@ import pytest
 from course_lib.classroom.cli import main
 from course_lib.classroom.course_site.reading import RosterFiles
 from course_lib.classroom.grading.batch import grade_class
-from course_lib.classroom.grading.session import Grader
+from course_lib.classroom.running.session import Grader
 from tests.grading import toy
 from tests.term.sites import GERMAN, Canvas, Moodle, Person
 

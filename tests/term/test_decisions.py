@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from course_lib.classroom.decisions import deciding
-from course_lib.classroom.grading.gradebook import open_gradebook
-from course_lib.classroom.grading.outputs import rewrite
+from course_lib.classroom.marks_folder.gradebook import open_gradebook
+from course_lib.classroom.marks_folder.outputs import rewrite
 from tests.grading import toy
 from tests.term.conftest import FIVE, FOUR, UNMARKED, table
 

@@ -15,7 +15,7 @@ import nbformat
 import pytest
 
 from course_lib.classroom.grading.batch import grade_class
-from course_lib.classroom.grading.session import Grader
+from course_lib.classroom.running.session import Grader
 from tests.grading import toy
 from tests.marking.markers import Marker, serving
 from tests.term.conftest import table

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.students import Student
+from course_lib.classroom.submissions.students import Student
 from course_lib.classroom.term import totals
 from course_lib.classroom.term.scores import Score
 from tests.grading.sets import ROOT

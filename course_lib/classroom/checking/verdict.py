@@ -91,6 +91,19 @@ class Verdict:
         return "\n".join(lines)
 
 
+@dataclass
+class Result:
+    """The outcome for one notebook. It depends on the notebook's content alone."""
+
+    verdicts: list[Verdict]
+    remarks: list[str]  # about cells, rather than answers
+    written: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def score(self) -> float:
+        return add_points(verdict.score for verdict in self.verdicts)
+
+
 def measured(question: Question, case: KeyCase, result: Any) -> Any:
     """What is compared: the result itself, or the question's measurements of it."""
     result = restore_series(result)

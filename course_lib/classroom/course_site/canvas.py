@@ -10,8 +10,8 @@ import nbformat
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Person, Roster, by_id
 from course_lib.classroom.course_site.sheet import Cells, Sheet, plain_number, read_sheet
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.sites import Sender
+from course_lib.classroom.lists import listing
+from course_lib.classroom.submissions.sites import Sender
 
 SITE = "Canvas"
 ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.S)

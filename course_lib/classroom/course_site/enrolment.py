@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from course_lib.classroom.course_site import canvas, moodle
 from course_lib.classroom.course_site.roster import Roster
-from course_lib.classroom.grading.export import Entry
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.names import those_called, words
-from course_lib.classroom.grading.sites import sender_of
-from course_lib.classroom.grading.students import Student, grouped, labelled
+from course_lib.classroom.lists import grouped, listing
+from course_lib.classroom.submissions.export import Entry
+from course_lib.classroom.submissions.names import those_called, words
+from course_lib.classroom.submissions.sites import sender_of
+from course_lib.classroom.submissions.students import Student, labelled
 
 TEST_STUDENT = ["student", "test"]  # Canvas lists its Student View
 

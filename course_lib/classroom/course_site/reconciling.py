@@ -6,11 +6,11 @@ from course_lib.classroom.course_site.enrolment import squeezed
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Roster
 from course_lib.classroom.decisions.ledger import Ledger
 from course_lib.classroom.decisions.standing import Lateness, Standing
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.names import resembles, words
-from course_lib.classroom.grading.roster import MISSING, Row
-from course_lib.classroom.grading.sites import sender_of
-from course_lib.classroom.grading.students import Student
+from course_lib.classroom.lists import listing
+from course_lib.classroom.submissions.names import resembles, words
+from course_lib.classroom.submissions.rows import MISSING, Row
+from course_lib.classroom.submissions.sites import sender_of
+from course_lib.classroom.submissions.students import Student
 
 
 def lateness(row: Row, students: list[Student], roster: Roster | None) -> Lateness:

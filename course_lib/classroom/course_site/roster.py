@@ -10,8 +10,8 @@ from pathlib import Path
 
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.grading.store import FORMAT, digest
-from course_lib.classroom.grading.students import Student
+from course_lib.classroom.marks_folder.store import FORMAT, digest
+from course_lib.classroom.submissions.students import Student
 
 NAME = "roster.json"
 EXCUSED_MARK, UNASSIGNED = "EX", "N/A"  # Canvas's

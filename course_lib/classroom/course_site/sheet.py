@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.limits import MEGABYTE
+from course_lib.classroom.limits import MEGABYTE
 
 MAX_BYTES = 20 * MEGABYTE
 NUMBER = re.compile(r"\d+([.,٫]\d+)?")

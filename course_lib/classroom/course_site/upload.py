@@ -10,12 +10,12 @@ from course_lib.classroom.course_site.reconciling import our_mark
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Person, Roster
 from course_lib.classroom.decisions.standing import Standing
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.grading.gradebook import Gradebook
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.pages import feedback_page, render
-from course_lib.classroom.grading.roster import MISSING
-from course_lib.classroom.grading.sites import Sender, sender_of
-from course_lib.classroom.grading.tables import csv_text
+from course_lib.classroom.lists import listing
+from course_lib.classroom.marks_folder.gradebook import Gradebook
+from course_lib.classroom.marks_folder.pages import feedback_page, render
+from course_lib.classroom.marks_folder.spreadsheets import csv_text
+from course_lib.classroom.submissions.rows import MISSING
+from course_lib.classroom.submissions.sites import Sender, sender_of
 
 FOLDER = "upload"
 CHANGES = "feedback-changes.zip"

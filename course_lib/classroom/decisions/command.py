@@ -8,7 +8,7 @@ from course_lib.classroom.terminal import at_least, say
 
 if TYPE_CHECKING:
     from course_lib.classroom.decisions.ledger import Decision
-    from course_lib.classroom.grading.gradebook import Gradebook
+    from course_lib.classroom.marks_folder.gradebook import Gradebook
 
 
 def register(commands: Any) -> None:
@@ -59,8 +59,8 @@ def register(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     """override a mark, excuse a student, penalise late work or drop a question"""
     from course_lib.classroom.decisions.deciding import undo
-    from course_lib.classroom.grading.gradebook import add_student, open_gradebook
-    from course_lib.classroom.grading.outputs import rewrite
+    from course_lib.classroom.marks_folder.gradebook import add_student, open_gradebook
+    from course_lib.classroom.marks_folder.outputs import rewrite
 
     book = open_gradebook(args.folder)
     if args.action is None:

@@ -6,9 +6,9 @@ from course_lib.classroom.checking.key import Key
 from course_lib.classroom.decisions.ledger import Decision, Kind
 from course_lib.classroom.decisions.standing import Standing
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.gradebook import Gradebook
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.names import resembles, those_called
+from course_lib.classroom.lists import listing
+from course_lib.classroom.marks_folder.gradebook import Gradebook
+from course_lib.classroom.submissions.names import resembles, those_called
 
 
 def choose_exercise(book: Gradebook, start: str | None) -> Key:

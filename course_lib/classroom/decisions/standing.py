@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from course_lib.classroom.checking.key import Key, add_points
 from course_lib.classroom.decisions.ledger import Decision, Kind, Ledger
-from course_lib.classroom.grading.roster import MISSING, Row
-from course_lib.classroom.grading.store import digest
-from course_lib.classroom.grading.students import Student
+from course_lib.classroom.marks_folder.store import digest
+from course_lib.classroom.submissions.rows import MISSING, Row
+from course_lib.classroom.submissions.students import Student
 
 EXCUSED = "excused"
 

@@ -1,1 +1,1 @@
-"""Grading: from a folder of notebooks to marks that can be defended. See docs/grading.md."""
+"""The commands that grade: a class, one student's own notebook, or an upload to Gradescope."""

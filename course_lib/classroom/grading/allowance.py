@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from course_lib.classroom.grading.confinement import Unconfined
-from course_lib.classroom.grading.limits import MEGABYTE, Limits
-from course_lib.classroom.grading.session import Grader
+from course_lib.classroom.limits import MEGABYTE, Limits
+from course_lib.classroom.running.confinement import Unconfined
+from course_lib.classroom.running.session import Grader
 
 DEFAULT_MEGABYTES = 768
 SPARE_MEGABYTES = 32

@@ -21,22 +21,22 @@ from course_lib.classroom.exercises.build import (
     load_checks,
     select_names,
 )
-from course_lib.classroom.grading.caches import LIBRARY, warm_caches
-from course_lib.classroom.grading.choice import choose_confinement, ready_grader
-from course_lib.classroom.grading.confinement import Unconfined
-from course_lib.classroom.grading.editions import earlier_cells, edition_notes
-from course_lib.classroom.grading.export import Entry, open_export
-from course_lib.classroom.grading.gradebook import assemble
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.limits import Limits
-from course_lib.classroom.grading.outputs import write_outputs
-from course_lib.classroom.grading.register import Register
-from course_lib.classroom.grading.roster import GRADED, Row, draw_up
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.snapshot import save_snapshot
-from course_lib.classroom.grading.store import Store, digest
-from course_lib.classroom.grading.students import Student, find_students, refuse
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.limits import Limits
+from course_lib.classroom.lists import listing
+from course_lib.classroom.marks_folder.gradebook import assemble
+from course_lib.classroom.marks_folder.outputs import write_outputs
+from course_lib.classroom.marks_folder.register import Register
+from course_lib.classroom.marks_folder.snapshot import save_snapshot
+from course_lib.classroom.marks_folder.store import Store, digest
+from course_lib.classroom.running.caches import LIBRARY, warm_caches
+from course_lib.classroom.running.choice import choose_confinement, ready_grader
+from course_lib.classroom.running.confinement import Unconfined
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.editions import earlier_cells, edition_notes
+from course_lib.classroom.submissions.export import Entry, open_export
+from course_lib.classroom.submissions.rows import GRADED, Row, draw_up
+from course_lib.classroom.submissions.students import Student, find_students, refuse
+from course_lib.classroom.submissions.submission import Submission
 
 
 def grade_class(

@@ -14,17 +14,17 @@ from course_lib.classroom.checking.verdict import Verdict
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.files import write_whole
 from course_lib.classroom.grading.allowance import fitting_grader
-from course_lib.classroom.grading.caches import IMAGE_CACHES
-from course_lib.classroom.grading.confinement import AnotherUser
-from course_lib.classroom.grading.editions import edition_notes
-from course_lib.classroom.grading.export import open_export
-from course_lib.classroom.grading.limits import GRADESCOPE_MINUTES
-from course_lib.classroom.grading.process import Cancelled
-from course_lib.classroom.grading.roster import GRADED, Row, draw_up
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.students import Student
-from course_lib.classroom.grading.submission import Submission
+from course_lib.classroom.limits import GRADESCOPE_MINUTES
 from course_lib.classroom.releases.release import release
+from course_lib.classroom.running.caches import IMAGE_CACHES
+from course_lib.classroom.running.confinement import AnotherUser
+from course_lib.classroom.running.process import Cancelled
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.editions import edition_notes
+from course_lib.classroom.submissions.export import open_export
+from course_lib.classroom.submissions.rows import GRADED, Row, draw_up
+from course_lib.classroom.submissions.students import Student
+from course_lib.classroom.submissions.submission import Submission
 
 SCRIPTS = Path(__file__).parent / "templates"
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from course_lib.classroom.checking.key import Key, public_key, public_names
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import ANSWER_LABEL, PLACEHOLDER
-from course_lib.classroom.grading.caches import warm_caches
-from course_lib.classroom.grading.confinement import Unconfined
-from course_lib.classroom.grading.editions import edition_notes
-from course_lib.classroom.grading.limits import Limits
-from course_lib.classroom.grading.session import Grader
-from course_lib.classroom.grading.submission import Submission, Unreadable
+from course_lib.classroom.limits import Limits
 from course_lib.classroom.material import MATERIAL
+from course_lib.classroom.running.caches import warm_caches
+from course_lib.classroom.running.confinement import Unconfined
+from course_lib.classroom.running.session import Grader
+from course_lib.classroom.submissions.editions import edition_notes
+from course_lib.classroom.submissions.submission import Submission, Unreadable
 
 
 def _data(key: Key, notebook: Path) -> dict[str, Path]:

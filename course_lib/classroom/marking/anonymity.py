@@ -2,8 +2,8 @@
 
 import re
 
-from course_lib.classroom.grading.names import words
-from course_lib.classroom.grading.students import Student
+from course_lib.classroom.submissions.names import words
+from course_lib.classroom.submissions.students import Student
 
 HIDDEN = "(name)"
 SIGNATURE = re.compile(

@@ -40,8 +40,8 @@ def _serve(folder: Path, port: int | None, opens_browser: bool) -> None:
     import threading
     import webbrowser
 
-    from course_lib.classroom.grading.outputs import rewrite
     from course_lib.classroom.marking.server import Server
+    from course_lib.classroom.marks_folder.outputs import rewrite
 
     server, stop = Server(folder, port), threading.Event()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):

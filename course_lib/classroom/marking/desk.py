@@ -10,15 +10,15 @@ from typing import Any
 from course_lib.classroom.checking.key import add_points
 from course_lib.classroom.decisions import ledger as decisions
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading import snapshot
-from course_lib.classroom.grading.marks import Sheet, list_answers
-from course_lib.classroom.grading.store import Store, digest
-from course_lib.classroom.grading.submission import pasted_pictures
 from course_lib.classroom.marking.anonymity import without_name
 from course_lib.classroom.marking.ledger import Change, Ledger
-from course_lib.classroom.marking.pictures import Picture
 from course_lib.classroom.marking.rendering import render
 from course_lib.classroom.marking.scheme import SHEET, Answer, Line, Scheme
+from course_lib.classroom.marks_folder import snapshot
+from course_lib.classroom.marks_folder.store import Store, digest
+from course_lib.classroom.marks_folder.written_marks import Sheet, list_answers
+from course_lib.classroom.submissions.pictures import Picture
+from course_lib.classroom.submissions.submission import pasted_pictures
 
 LOTS = 60  # any number of markers up to six divides it
 MAX_TEXT_CHARACTERS = 10_000

@@ -7,11 +7,11 @@ from course_lib.classroom.decisions import ledger as decisions
 from course_lib.classroom.decisions.wording import describe
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.grading.gradebook import open_gradebook
-from course_lib.classroom.grading.outputs import rewrite
 from course_lib.classroom.marking.desk import Desk
 from course_lib.classroom.marking.ledger import Change
 from course_lib.classroom.marking.scheme import SHEET, typed_changes
+from course_lib.classroom.marks_folder.gradebook import open_gradebook
+from course_lib.classroom.marks_folder.outputs import rewrite
 
 
 def merge(folder: Path, copy: Path) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from course_lib.classroom.decisions import deciding
 from course_lib.classroom.decisions.standing import Standing
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.gradebook import open_gradebook
+from course_lib.classroom.marks_folder.gradebook import open_gradebook
 
 
 def class_list(folder: Path) -> dict[str, Any]:

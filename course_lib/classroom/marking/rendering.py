@@ -13,7 +13,7 @@ import mistune
 import nh3
 from latex2mathml.converter import convert_to_element
 
-from course_lib.classroom.marking.pictures import NAMED
+from course_lib.classroom.submissions.pictures import NAMED
 
 MAX_FORMULA_CHARACTERS = 2000
 # Jupyter's delimiters, and the two that chatbots and LaTeX use. "$5 and $10" is no formula.

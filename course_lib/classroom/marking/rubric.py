@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
 
-from course_lib.classroom.grading.store import digest
-from course_lib.classroom.grading.written import squeezed
+from course_lib.classroom.marks_folder.store import digest
+from course_lib.classroom.submissions.written import squeezed
 
 NUMBER = r"(?P<sign>[-−–+])?(?P<number>\d+/[1-9]\d*|\d*[½¼¾]|\d*[.,]?\d+|half(?: a)?|one|two|three)"
 UNIT = r"[ ]?(?:points?|pts?|marks?)\b\.?"

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib.classroom.checking.key import WrittenQuestion, add_points
-from course_lib.classroom.grading.roster import Row
-from course_lib.classroom.grading.store import digest
 from course_lib.classroom.marking.ledger import Change, Ledger
 from course_lib.classroom.marking.rubric import read_rubric
+from course_lib.classroom.marks_folder.store import digest
+from course_lib.classroom.submissions.rows import Row
 
 SHEET = "written_marks.csv"
 

@@ -16,9 +16,9 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application, HTTPError, RequestHandler
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.outputs import rewrite
 from course_lib.classroom.marking import overrides
 from course_lib.classroom.marking.desk import Desk
+from course_lib.classroom.marks_folder.outputs import rewrite
 
 PAGE = Path(__file__).parent / "page"
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from course_lib.classroom.course_site import moodle
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading.names import resembles, words
-from course_lib.classroom.grading.students import Student, grouped
+from course_lib.classroom.lists import grouped
+from course_lib.classroom.submissions.names import resembles, words
+from course_lib.classroom.submissions.students import Student
 from course_lib.classroom.term.scores import Score
 
 

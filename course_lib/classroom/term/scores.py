@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.grading import snapshot
-from course_lib.classroom.grading.gradebook import open_gradebook
-from course_lib.classroom.grading.roster import MISSING
-from course_lib.classroom.grading.sites import sender_of
-from course_lib.classroom.grading.store import Store
-from course_lib.classroom.grading.students import Student
-from course_lib.classroom.grading.tables import as_typed
+from course_lib.classroom.marks_folder import snapshot
+from course_lib.classroom.marks_folder.gradebook import open_gradebook
+from course_lib.classroom.marks_folder.spreadsheets import as_typed
+from course_lib.classroom.marks_folder.store import Store
+from course_lib.classroom.submissions.rows import MISSING
+from course_lib.classroom.submissions.sites import sender_of
+from course_lib.classroom.submissions.students import Student
 
 
 @dataclass

@@ -9,9 +9,9 @@ from typing import Any
 from course_lib.classroom.decisions.standing import EXCUSED
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.grading.layout import listing
-from course_lib.classroom.grading.store import digest, unedited
-from course_lib.classroom.grading.tables import csv_bytes
+from course_lib.classroom.lists import listing
+from course_lib.classroom.marks_folder.spreadsheets import csv_bytes
+from course_lib.classroom.marks_folder.store import digest, unedited
 from course_lib.classroom.term.matching import Member, match
 from course_lib.classroom.term.scores import Score, read_scores
 

@@ -18,4 +18,4 @@ uv venv --python ">=3.11,<3.14" /opt/course/env
 uv pip install --python /opt/course/env --compile-bytecode --link-mode copy .
 cd /
 /opt/course/env/bin/python -c \
-    "from course_lib.classroom.grading.caches import fill_image; fill_image()"
+    "from course_lib.classroom.running.caches import fill_image; fill_image()"

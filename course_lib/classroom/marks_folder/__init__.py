@@ -1,0 +1,1 @@
+"""The folder that `course grade` writes: what it remembers, and its tables and pages."""

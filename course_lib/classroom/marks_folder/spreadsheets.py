@@ -1,0 +1,35 @@
+"""CSV that a spreadsheet opens correctly, and may have saved again since."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return f"{value:g}"
+    # A dash by itself is how Moodle says "never".
+    return f"'{value}" if value.lstrip().startswith(FORMULA) and value != "-" else value
+
+
+def as_typed(cell: str) -> str:
+    """A cell's text, without the quote that keeps it from being run."""
+    return cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA) else cell
+
+
+def csv_text(lines: Iterable[Sequence[Any]], delimiter: str = ",", quote_all: bool = False) -> str:
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    writer = csv.writer(text, delimiter=delimiter, quoting=quoting)  # type: ignore[arg-type]
+    writer.writerows([_cell(value) for value in line] for line in lines)
+    return text.getvalue()
+
+
+def csv_bytes(lines: Iterable[Sequence[Any]]) -> bytes:
+    """With the byte-order mark by which Excel knows UTF-8."""
+    return csv_text(lines).encode("utf-8-sig", errors="replace")
