@@ -3,8 +3,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import polars as pl
-import pyarrow as pa
 import pytest
 from scipy import stats
 
@@ -101,15 +99,28 @@ def test_bias_of_the_plug_in_variance_is_minus_one_nth_of_it():
         (pd.Series(SKEWED, dtype="Float64"), pd.Series.mean),
         (pd.DataFrame({"x": SKEWED, "text": "a"}), lambda table: table["x"].mean()),
         (np.column_stack([SKEWED, SKEWED]), np.mean),
-        (pl.DataFrame({"x": SKEWED}), lambda table: table["x"].mean()),
-        (pl.Series(SKEWED), np.mean),
-        (pa.table({"x": SKEWED}), lambda table: table["x"].mean()),
         (pd.DataFrame({"x": SKEWED}), lambda table: table.loc[table.index, "x"].mean()),
         ((pd.Series(2 * SKEWED), pd.Series(SKEWED, range(45, 5, -1))), lambda a, b: (a - b).mean()),
         ((pd.DataFrame({"x": 2 * SKEWED}), SKEWED), lambda X, y: np.mean(X["x"] - y)),
     ],
 )
 def test_every_form_of_data_gives_the_same_result(data, statistic):
+    assert_same_as_for_an_array(data, statistic)
+
+
+@pytest.mark.parametrize(
+    ("library", "make", "statistic"),
+    [
+        ("polars", lambda pl: pl.DataFrame({"x": SKEWED}), lambda table: table["x"].mean()),
+        ("polars", lambda pl: pl.Series(SKEWED), np.mean),
+        ("pyarrow", lambda pa: pa.table({"x": SKEWED}), lambda table: table["x"].mean()),
+    ],
+)
+def test_other_libraries_tables_give_the_same_result(library, make, statistic):
+    assert_same_as_for_an_array(make(pytest.importorskip(library)), statistic)
+
+
+def assert_same_as_for_an_array(data, statistic):
     result, expected = (
         bootstrap(*arguments, 50, random_state=0)
         for arguments in [(data, statistic), (SKEWED, np.mean)]

@@ -10,8 +10,6 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
-import polars as pl
-import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 from scipy.stats import rankdata
@@ -24,11 +22,14 @@ LOWEST, HIGHEST = -(2**63), 2**63 - 1
 CLOCK = [dt.time(8, 35), dt.time(9), dt.time(9, 0, 0, 1), dt.time(23, 59)]
 DAYS = [dt.date(2023, 12, 31), dt.date(2024, 1, 9), dt.date(2024, 1, 10), dt.date(2024, 10, 1)]
 SIZES = ["small", "medium", "large", "huge"]
-ARROW_SIZES = pa.DictionaryArray.from_arrays([0, 1, 2, 3], SIZES, ordered=True)
 
 
 def in_pandas(array):
     return pd.DataFrame({"x": pd.arrays.ArrowExtensionArray(array)})
+
+
+def arrow_sizes(pa):
+    return pa.DictionaryArray.from_arrays([0, 1, 2, 3], SIZES, ordered=True)
 
 
 def column(values, dtype=None):
@@ -58,43 +59,59 @@ RISING = {
     "both ends in an array": np.array([[LOWEST], [LOWEST + 1], [HIGHEST - 1], [HIGHEST]]),
     "the year 1": column(np.array([-62135596800 * 10**6, 1, 2, 3], "M8[us]")),
     "float16": column([0.1, 0.2, 0.3, 4], "float16"),
-    "Arrow times": in_pandas(pa.array(CLOCK)),
-    "Arrow dates": in_pandas(pa.array(DAYS)),
-    "Arrow timestamps": in_pandas(pa.array([1, 2, 3, 4], pa.timestamp("s", "Asia/Tokyo"))),
-    "Arrow durations": in_pandas(pa.array([1, 2, 3, 4], pa.duration("s"))),
-    "Arrow decimals": in_pandas(pa.array([Decimal(n) for n in (1, 2, 10, 20)])),
-    "Arrow's ordered dictionary": in_pandas(ARROW_SIZES),
-    "an Arrow table's dictionary": pa.table({"x": ARROW_SIZES}),
-    "an Arrow table's times": pa.table({"x": CLOCK}),
-    "an Arrow batch's dates": pa.record_batch({"x": DAYS}),
-    "polars' Enum": pl.DataFrame({"x": pl.Series(SIZES, dtype=pl.Enum(SIZES))}),
-    "polars' times": pl.DataFrame({"x": CLOCK}),
-    "polars' dates": pl.DataFrame({"x": DAYS}),
 }
+WITH_ARROW = {
+    "Arrow times": lambda pa: in_pandas(pa.array(CLOCK)),
+    "Arrow dates": lambda pa: in_pandas(pa.array(DAYS)),
+    "Arrow timestamps": lambda pa: in_pandas(
+        pa.array([1, 2, 3, 4], pa.timestamp("s", "Asia/Tokyo"))
+    ),
+    "Arrow durations": lambda pa: in_pandas(pa.array([1, 2, 3, 4], pa.duration("s"))),
+    "Arrow decimals": lambda pa: in_pandas(pa.array([Decimal(n) for n in (1, 2, 10, 20)])),
+    "Arrow's ordered dictionary": lambda pa: in_pandas(arrow_sizes(pa)),
+    "an Arrow table's dictionary": lambda pa: pa.table({"x": arrow_sizes(pa)}),
+    "an Arrow table's times": lambda pa: pa.table({"x": CLOCK}),
+    "an Arrow batch's dates": lambda pa: pa.record_batch({"x": DAYS}),
+}
+WITH_POLARS = {
+    "polars' Enum": lambda pl: pl.DataFrame({"x": pl.Series(SIZES, dtype=pl.Enum(SIZES))}),
+    "polars' times": lambda pl: pl.DataFrame({"x": CLOCK}),
+    "polars' dates": lambda pl: pl.DataFrame({"x": DAYS}),
+}
+KINDS = [*RISING, *WITH_ARROW, *WITH_POLARS]
+with_and_without_arrow = pytest.mark.parametrize("kinds", [RISING, KINDS], ids=["pandas", "all"])
 
 
-@pytest.mark.parametrize("kind", RISING)
+def rising(kind):
+    if kind in WITH_ARROW:
+        return WITH_ARROW[kind](pytest.importorskip("pyarrow"))
+    if kind in WITH_POLARS:
+        return WITH_POLARS[kind](pytest.importorskip("polars"))
+    return RISING[kind]
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_ordered_values_keep_their_order_whichever_row_comes_first(kind):
-    assert Columns(RISING[kind]).n_categories == 0
-    table = pd.DataFrame(as_table(RISING[kind]))
+    assert Columns(rising(kind)).n_categories == 0
+    table = pd.DataFrame(as_table(rising(kind)))
     for first in range(4):
         rows = np.roll(np.arange(4), -first)
         shuffled = table.iloc[rows]
         assert_array_equal(rankdata(Columns(shuffled).encode(shuffled)), rows + 1)
 
 
-@pytest.mark.parametrize("kind", RISING)
+@pytest.mark.parametrize("kind", KINDS)
 def test_ordered_values_can_be_fitted_described_and_varied(kind):
-    X, y = RISING[kind], [0, 1, 2, 3]
+    X, y = rising(kind), [0, 1, 2, 3]
     model = DecisionTreeRegressor().fit(X, y)
     assert_array_equal(model.predict(X), y)
     assert model.rules().count("≤") == 3
     assert_array_equal(partial_dependence(model, X, 0).average, y)
 
 
-@pytest.mark.parametrize("make_table", [pa.table, pl.DataFrame])
-def test_large_integers_with_a_gap_stay_exact(make_table):
-    X = make_table({"x": [2**60, None, 2**60 + 1]})
+@pytest.mark.parametrize(("library", "maker"), [("pyarrow", "table"), ("polars", "DataFrame")])
+def test_large_integers_with_a_gap_stay_exact(library, maker):
+    X = getattr(pytest.importorskip(library), maker)({"x": [2**60, None, 2**60 + 1]})
     assert_array_equal(Columns(X).encode(X)[:, 0], [0, np.nan, 1])
 
 
@@ -108,29 +125,33 @@ def test_a_time_of_day_is_described_by_the_clock():
     assert "x ≤ 08:47:30:" in DecisionTreeRegressor().fit(column(CLOCK), [0, 1, 1, 1]).rules()
 
 
-@pytest.mark.parametrize("convert", [pa.Table.from_pandas, pl.from_pandas])
-def test_other_libraries_tables_give_the_same_matrix(convert):
+@pytest.mark.parametrize(("library", "maker"), [("pyarrow", "table"), ("polars", "from_pandas")])
+def test_other_libraries_tables_give_the_same_matrix(library, maker):
+    convert = getattr(pytest.importorskip(library), maker)
     X = load_penguins()[0]
     assert_array_equal(Columns(convert(X)).encode(convert(X)), Columns(X).encode(X))
 
 
 def test_a_lazy_table_is_told_to_collect():
+    pl = pytest.importorskip("polars")
     with pytest.raises(TypeError, match=r"\.collect\(\)"):
         Columns(pl.LazyFrame({"x": [1]}))
 
 
-def test_wide_tables_are_read_as_their_columns_are():
-    parts = [RISING[kind] for kind in RISING if isinstance(RISING[kind], pd.DataFrame)]
+@with_and_without_arrow
+def test_wide_tables_are_read_as_their_columns_are(kinds):
+    parts = [table for table in map(rising, kinds) if isinstance(table, pd.DataFrame)]
     parts += [column([np.nan] * 4), column([np.nan, 1, 2, 3]), column(list("abab"))]
     X = pd.concat(parts, axis=1, ignore_index=True)
     assert_array_equal(Columns(X).encode(X), np.hstack([Columns(x).encode(x) for x in parts]))
 
 
-def test_a_single_row_is_read_as_it_is_among_the_others():
+@with_and_without_arrow
+def test_a_single_row_is_read_as_it_is_among_the_others(kinds):
     penguins = load_penguins()[0][:8]  # one of them has gaps
     tables = [penguins, penguins.convert_dtypes(), penguins.select_dtypes("number")]
-    for kind in RISING:
-        odd = pd.DataFrame(as_table(RISING[kind]))
+    for kind in kinds:
+        odd = pd.DataFrame(as_table(rising(kind)))
         tables += [odd, odd.assign(size=0.5), odd.assign(label="a")]
     for X in tables:
         columns = Columns(X)
