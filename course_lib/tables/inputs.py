@@ -1,4 +1,4 @@
-"""Checks on targets, weights and seeds, so that compiled code never sees bad ones."""
+"""What is passed beside a table (targets, weights, seeds, names), checked before any use."""
 
 from typing import Any
 
@@ -16,6 +16,13 @@ _MOST_CLASSES = 1000  # every node holds a number for each class, and every roun
 def take_rows(X: Any, rows: Any) -> Any:
     """Rows by position, from a DataFrame, a Series or an array."""
     return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
+
+
+def as_list(given: Any) -> list:
+    """Several things in any container, one thing by itself, or None for none."""
+    if given is None:
+        return []
+    return list(given) if pd.api.types.is_list_like(given) else [given]
 
 
 def make_rng(random_state: Any) -> np.random.Generator:
@@ -64,7 +71,7 @@ def as_target(y: Any, n_rows: int) -> Array:
 
 def check_numbers(y: Array) -> Array:
     """A regression target as floats."""
-    _refuse_missing(pd.isna(y))
+    refuse_missing(pd.isna(y))
     if y.dtype.kind in "cmM":
         raise ValueError(f"A regression target must be real numbers, but y has type {y.dtype}.")
     try:
@@ -100,7 +107,7 @@ def label_places(classes: Any, labels: Any) -> Array:
 def sort_labels(y: Array) -> tuple[Array, Array]:
     """The distinct labels in order, however many, and each row's place among them."""
     codes, classes = pd.factorize(y)
-    _refuse_missing(codes < 0)
+    refuse_missing(codes < 0)
     content = pd.api.types.infer_dtype(classes)
     if classes.dtype == object and content in ("boolean", "integer", "floating"):
         classes = np.array(classes.tolist())
@@ -118,7 +125,7 @@ def sort_labels(y: Array) -> tuple[Array, Array]:
     return classes[order].astype(dtype), np.argsort(order)[codes]
 
 
-def _refuse_missing(is_missing: Array) -> None:
+def refuse_missing(is_missing: Array) -> None:
     if is_missing.any():
         raise ValueError(
             f"y contains NaN or another missing value in {is_missing.sum()} row(s). "

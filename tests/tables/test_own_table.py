@@ -281,10 +281,11 @@ def test_advice_on_a_files_layout_leads_to_the_table(sales, tmp_path, title, enc
     pd.testing.assert_frame_equal(X, prepare_table(sales, "returned")[0])
 
 
-def test_points_between_thousands_are_not_taken_for_decimal_points(tmp_path):
+@pytest.mark.parametrize("option", ["sep", "delimiter"])
+def test_points_between_thousands_are_not_taken_for_decimal_points(tmp_path, option):
     file = tmp_path / "cars.csv"
-    file.write_text("km;price\n100.400;3,5\n950;9,5\n12.000;7\n", encoding="utf-8")
-    table = read_table(file, sep=";")
+    file.write_text("km;price\n100.400;3,5\n950;9\n12.000;7\n", encoding="utf-8")
+    table = read_table(file, **{option: ";"})
     assert "'100.400' could be 100.4 or 100400" in refusal(prepare_table, table, "price")
     assert list(prepare_table(table, "price", decimal=",")[0]["km"]) == [100_400, 950, 12_000]
 
@@ -321,3 +322,38 @@ def test_gaps_that_give_a_class_away_are_pointed_out_and_chance_ones_are_not():
     assert [remark.split("'")[1] for remark in remarks] == ["boat", "plane"]
     assert "have none, 100% have survived = 1" in remarks[1]
     assert "may leak" not in " ".join(prepare_table(table, "survived", "boat", "plane")[2])
+
+
+@pytest.mark.parametrize(
+    ("options", "first_row", "n_rows"),
+    [
+        ({}, ["gap", 0, "None", 0], 3),
+        ({"na_values": 0}, ["gap", "gap", "None", "gap"], 3),
+        ({"na_values": {"None", "?"}}, ["gap", 0, "gap", 0], 3),
+        ({"na_values": np.array([0, -1])}, ["gap", "gap", "None", "gap"], 3),
+        ({"na_values": {"glucose": 0}}, ["gap", "gap", "None", 0], 3),
+        ({"na_values": {3: [0]}}, ["gap", 0, "None", "gap"], 3),
+        ({"keep_default_na": False}, ["NA", 0, "None", 0], 3),
+        ({"skipfooter": 1}, ["gap", 0, "None", 0], 2),
+        ({"sep": r"\s*,\s*"}, ["gap", 0, "None", 0], 3),
+        ({"sep": None}, ["gap", 0, "None", 0], 3),
+        ({"engine": "python"}, ["gap", 0, "None", 0], 3),
+    ],
+)
+def test_the_options_of_read_csv_keep_their_meaning(tmp_path, options, first_row, n_rows):
+    file = tmp_path / "clinic.csv"
+    file.write_text("country,glucose,diet,ill\nNA,0,None,0\nDE,5,a,1\nFR,7,b,1\n", encoding="utf-8")
+    table = read_table(file, **options)
+    assert [*table.iloc[0].fillna("gap"), len(table)] == [*first_row, n_rows]
+
+
+def test_columns_can_be_listed_in_any_container(sales):
+    for ignore in (sales.columns[4:6], np.array(["shop", "amount paid"]), {"shop", "amount paid"}):
+        assert list(prepare_table(sales, "returned", ignore)[0])[2:] == ["weight"]
+    numbered = sales[["shop", "weight", "returned"]].set_axis(range(3), axis=1)
+    assert list(prepare_table(numbered, 2, ignore=0)[0]) == ["1"]
+
+
+def test_a_power_or_a_footnote_is_no_digit(sales):
+    X, _, _ = prepare_table(sales.assign(dose=["10²", "10³"] * 20), "returned")
+    assert list(X["dose"].cat.categories) == ["10²", "10³"]

@@ -15,13 +15,15 @@ from course_lib.tables.stray_text import GAP
 
 # Among labels, "-", "None" and "unknown" may well be answers.
 _NEVER_A_LABEL = re.compile(r"\?+|n/a|n\.a\.|#n/a|null", re.IGNORECASE)
+_ON_THE_LINE = re.compile("[^⁰¹²³⁴-⁹]+")  # NFKC would make 102 of 10², and 7.51 of a footnoted 7.5¹
 
 
 def tidy(value: Any) -> Any:
     """Text with single, plain spaces and one Unicode form. Blank text is missing."""
     if not isinstance(value, str):
         return value
-    return " ".join(unicodedata.normalize("NFKC", value).strip("\u200b\ufeff").split()) or None
+    value = _ON_THE_LINE.sub(lambda run: unicodedata.normalize("NFKC", run[0]), value)
+    return " ".join(value.strip("\u200b\ufeff").split()) or None
 
 
 def is_text(column: pd.Series) -> bool:

@@ -1,12 +1,14 @@
 """`pd.read_csv`, with errors that say which option the file needs."""
 
 import csv
+import re
 from pathlib import Path
 from statistics import mode
 from typing import Any
 
 import pandas as pd
 
+from course_lib.tables.inputs import as_list
 from course_lib.tables.own_table.cells import is_text
 from course_lib.tables.own_table.slips import refuse_shifted_columns
 
@@ -24,12 +26,9 @@ def read_table(file: str | Path, **options: Any) -> pd.DataFrame:
         raise ValueError(
             f"FILE is a workbook: save {Path(file).name} as 'CSV UTF-8', and name that."
         )
-    more_missing = options.get("na_values") or []
-    if not isinstance(more_missing, dict):
-        options |= {"na_values": [*_MISSING, *pd.Series(more_missing)], "keep_default_na": False}
-    # With low_memory, a long file's types would depend on which rows share a chunk.
-    options = {"low_memory": False, "skipinitialspace": True} | options
+    options = _with_defaults(options)
     try:
+        options |= {"na_values": _missing_marks(file, options), "keep_default_na": False}
         table = pd.read_csv(file, **options)
     except (FileNotFoundError, IsADirectoryError):
         raise FileNotFoundError(_not_found(Path(file))) from None
@@ -54,11 +53,32 @@ def read_table(file: str | Path, **options: Any) -> pd.DataFrame:
     return table if "decimal" in options else _with_doubtful_points_as_text(table, file, options)
 
 
+def _with_defaults(options: dict[str, Any]) -> dict[str, Any]:
+    sep = options.pop("delimiter", None) or options.pop("sep", ",")
+    is_simple = re.fullmatch(r".|\\s\+", sep or "") and not options.get("skipfooter")
+    engine = options.get("engine", "c" if is_simple else "python")
+    # The C parser reads in chunks by default, and guesses the types anew in each.
+    usual = {"sep": sep, "engine": engine, "low_memory": engine != "c"}
+    return usual | {"skipinitialspace": engine != "pyarrow"} | options
+
+
+def _missing_marks(file: str | Path, options: dict[str, Any]) -> list | dict:
+    """The user's `na_values` and the usual ones, for all columns or for each."""
+    usual, given = (
+        _MISSING if options.get("keep_default_na", True) else [],
+        options.get("na_values"),
+    )
+    if not isinstance(given, dict):
+        return usual + as_list(given)
+    names = pd.read_csv(file, **options | {"index_col": False}).columns
+    return {name: usual + as_list(given.get(name, given.get(j))) for j, name in enumerate(names)}
+
+
 def _with_doubtful_points_as_text(table: pd.DataFrame, file: Any, options: dict) -> pd.DataFrame:
     """Beside semicolons or decimal commas, 12.500 may be 12500. `prepare_table` will ask."""
     texts = (column.dropna() for _, column in table.items() if is_text(column))
     has_commas = (text.str.fullmatch(_DECIMAL_COMMA).mean() > 0.5 for text in texts)
-    if options.get("sep") == ";" or any(has_commas):
+    if options["sep"] == ";" or any(has_commas):
         text = pd.read_csv(file, **options | {"dtype": str})
         for name in table.select_dtypes(float):
             cells = text[name].dropna()

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from course_lib.tables.columns import as_table
+from course_lib.tables.inputs import as_list
 from course_lib.tables.own_table import slips
 from course_lib.tables.own_table.cells import CellReader, is_text, tidy
 from course_lib.tables.own_table.features import as_features
@@ -87,13 +88,12 @@ def prepare_table(
 
 
 def _names(names: Any) -> list[str]:
-    names = [names] if isinstance(names, str) else names or []
-    return [tidy(str(name)) or "" for name in names]
+    return [tidy(str(name)) or "" for name in as_list(names)]
 
 
 def _tidied(table: pd.DataFrame) -> pd.DataFrame:
     """Rows numbered from 0, and no stray spaces in names or cells."""
-    table = table.reset_index(drop=True).set_axis(_names(list(table.columns)), axis=1)
+    table = table.reset_index(drop=True).set_axis(_names(table.columns), axis=1)
     if not table.columns.is_unique:
         repeated = list(table.columns[table.columns.duplicated()])
         raise ValueError(f"The table repeats {repeated}. Give each column a name of its own.")
