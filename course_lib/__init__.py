@@ -24,6 +24,7 @@ _NAMES_BY_MODULE = {
     "shapley": ["shapley_values"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+_SUBMODULES = ("algorithms", "datasets", "own_table", "plots", "pruning")
 
 __all__ = list(_MODULE_OF)
 
@@ -33,10 +34,10 @@ forward_moved_classes()
 def __getattr__(name: str) -> Any:
     if name in _MODULE_OF:
         return getattr(import_module(f"course_lib.{_MODULE_OF[name]}"), name)
-    if name in ("algorithms", "datasets", "plots"):
+    if name in _SUBMODULES:
         return import_module(f"course_lib.{name}")
     raise AttributeError(f"module 'course_lib' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "algorithms", "datasets", "plots"]
+    return [*__all__, *_SUBMODULES]

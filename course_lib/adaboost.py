@@ -14,7 +14,8 @@ from course_lib.estimators.constraints import ENSEMBLE, ESTIMATOR, POSITIVE
 from course_lib.estimators.learners import LearnerEnsemble
 from course_lib.estimators.progress import with_progress
 from course_lib.estimators.tree_sum import TreeSum, as_votes
-from course_lib.tables.inputs import check_weights, make_rng
+from course_lib.tables.column_names import as_given
+from course_lib.tables.inputs import as_target, check_weights, make_rng
 
 _TINY = 1e-300  # no weight underflows to 0, however many rounds get its row right
 
@@ -105,8 +106,9 @@ class AdaBoostClassifier(StagedClassifier, LearnerEnsemble):
 
     def staged_row_weights(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[NDArray]:
         """Given the training set, yield the row weights that each learner was fitted with."""
-        w = as_shares(check_weights(sample_weight, len(y)))
-        least, truth = _TINY * (w > 0), np.asarray(y)
+        truth = as_target(y, as_given(X).shape[0])
+        w = as_shares(check_weights(sample_weight, len(truth)))
+        least = _TINY * (w > 0)
         for alpha, ballot in self._ballots(X):
             yield w
             wrong = self.classes_[ballot.argmax(axis=1)] != truth

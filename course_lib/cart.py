@@ -17,6 +17,7 @@ from course_lib.engine.grower import Grower
 from course_lib.engine.tree import Tree
 from course_lib.estimators import tree_parameters
 from course_lib.estimators.base import Classifier, as_shares
+from course_lib.estimators.constraints import checked
 from course_lib.estimators.cp_table import cross_validate_cp
 from course_lib.estimators.rows import Rows, class_weighted
 from course_lib.estimators.tree_sum import TreeModel, TreeSum
@@ -82,6 +83,7 @@ class DecisionTree(TreeModel):
         self._check_fitted()
         return as_text(self.tree_, self.columns_, getattr(self, "classes_", None), max_depth)
 
+    @checked(cv=["cv_object"])
     def cp_table(
         self, X: Any, y: Any, sample_weight: Any = None, *, cv: Any = 10, groups: Any = None
     ) -> pd.DataFrame:

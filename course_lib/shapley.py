@@ -16,7 +16,7 @@ from course_lib.engine.explaining.tree_shap import explain
 from course_lib.engine.threads import count_threads
 from course_lib.estimators.constraints import N_JOBS, checked
 from course_lib.estimators.tree_sum import NotASum, TreeModel, TreeSum
-from course_lib.tables.columns import as_table
+from course_lib.tables.columns import are_places, as_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,12 +75,13 @@ def shapley_values(model: Any, X: Any, *, n_jobs: int | None = -1) -> ShapleyVal
     elif n_outputs == 1 and summed.output != "probability":
         scale = 2 if is_pair else 1  # the second class's score, minus the first's
         phi, base = scale * phi[..., 0], scale * float(base[0])
-    data, names = pd.DataFrame(as_table(X), copy=True), model.columns_.labels
-    if names is not None and set(data.columns) == set(names):
-        phi = phi if data.columns.equals(names) else phi[:, names.get_indexer(data.columns)]
-    if data.columns.equals(pd.RangeIndex(data.shape[1])):
-        data.columns = model.columns_.names
-    return ShapleyValues(phi, base, data, summed.output, getattr(model, "classes_", None))
+    data, labels = pd.DataFrame(as_table(X), copy=True), model.columns_.labels
+    order: Any = slice(None)
+    if hasattr(X, "columns") and labels is not None and set(data.columns) == set(labels):
+        order = order if data.columns.equals(labels) else labels.get_indexer(data.columns)
+    if are_places(data.columns):
+        data.columns = pd.Index(model.columns_.names)[order]
+    return ShapleyValues(phi[:, order], base, data, summed.output, getattr(model, "classes_", None))
 
 
 def _as_sum(model: Any) -> TreeSum:

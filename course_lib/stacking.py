@@ -18,7 +18,7 @@ from course_lib.estimators.folds import make_folds
 from course_lib.estimators.members import ask, check_kind, fit_member
 from course_lib.estimators.meta_learners import default_meta_learner
 from course_lib.estimators.rows import Rows
-from course_lib.tables.columns import Table, as_table
+from course_lib.tables.columns import Table, are_places, as_table
 
 METHODS = ("predict_proba", "decision_function", "predict")  # in order of preference
 
@@ -121,7 +121,7 @@ class _Stack(Committee):
         if isinstance(X := as_table(X), np.ndarray):
             return np.hstack([z, X])
         table = pd.concat([pd.DataFrame(z), X.reset_index(drop=True)], axis=1, ignore_index=True)
-        if X.columns.equals(pd.RangeIndex(X.shape[1])):
+        if are_places(X.columns):
             return table
         return table.set_axis(self._meta_names(names, list(map(str, X.columns))), axis=1)
 

@@ -28,3 +28,5 @@ def test_adaboost_row_weights_give_each_learner_its_error():
     stages = zip(model.estimators_, model.staged_row_weights(X, y, w), strict=True)
     errors = [weights[member.predict(X) != y].sum() for member, weights in stages]
     assert_allclose(errors, model.estimator_errors_)
+    with pytest.raises(ValueError, match="lengths must agree"):
+        list(model.staged_row_weights(X, y[:1]))

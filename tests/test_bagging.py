@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn import tree
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -115,3 +116,20 @@ def test_other_libraries_trees_give_importances():
     X[:, 3] = y
     model = BaggingRegressor(tree.DecisionTreeRegressor(), 9, max_features=4, random_state=0)
     assert model.fit(X, y).feature_importances_[3] > 0.5
+
+
+def test_a_member_whose_sample_held_one_class_has_no_importances():
+    X, y = np.column_stack([range(10), np.zeros(10)]), [1] + [0] * 9
+    model = BaggingClassifier(tree.DecisionTreeClassifier(), 8, random_state=0).fit(X, y)
+    assert (model.inbag_counts_[:, 0] == 0).any()
+    assert_allclose(model.feature_importances_, [1, 0])
+
+
+def test_oob_importance_knows_a_sparse_training_set_again():
+    X, y, _, _ = without_ties(2)
+    models = [BaggingClassifier(LogisticRegression(), 2, random_state=0) for _ in range(2)]
+    from_dense, from_sparse = (
+        oob_permutation_importance(model.fit(table, y), table, y, random_state=0)
+        for model, table in zip(models, (X, sparse.csr_matrix(X)), strict=True)
+    )
+    assert_allclose(from_sparse, from_dense)

@@ -203,3 +203,9 @@ def test_scikit_learns_ways_into_a_tree():
     assert_array_equal(mine.n_node_samples[order], other.n_node_samples)
     assert_allclose(mine.weighted_n_node_samples[order], other.weighted_n_node_samples)
     assert (ours.decision_path(new)[:, order] != theirs.decision_path(new)).nnz == 0
+
+
+@pytest.mark.parametrize("cv", [1, -2, 2.5, "ten"])
+def test_the_cp_table_names_a_bad_cv(cv):
+    with pytest.raises(ValueError, match="'cv' parameter"):
+        DecisionTreeRegressor().cp_table(np.eye(4), range(4), cv=cv)

@@ -76,3 +76,8 @@ def test_help_loads_nothing_heavy():
     assert loaded.isdisjoint({"sklearn", "numba", "numpy", "pandas", "matplotlib", "jupyterlab"})
     for name in ("start", "check", "grade", "publish", "release", "gradescope"):
         assert f"    {name}" in done.stdout
+
+
+def test_the_documented_modules_need_no_import_of_their_own():
+    for name in ("algorithms", "datasets", "own_table", "plots", "pruning"):
+        assert course_lib.__getattr__(name).__name__ == f"course_lib.{name}"

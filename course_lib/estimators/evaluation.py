@@ -10,7 +10,6 @@ from sklearn.metrics import roc_auc_score
 from course_lib.algorithms.regression_losses import Loss
 from course_lib.estimators.additive import before_any_tree, predict_round
 from course_lib.estimators.rows import Rows, read_rows
-from course_lib.tables.columns import as_table
 
 
 def _error_rate(loss: Any, y: NDArray, f: NDArray, shares: NDArray) -> float:
@@ -50,7 +49,7 @@ class Evaluation:
         self.history: dict = {f"validation_{i}": {self._metric: []} for i in range(len(eval_set))}
 
     def _read(self, X: Any, y: Any, sample_weight: Any, data: Rows) -> Rows:
-        given = read_rows(as_table(X), y, sample_weight)
+        given = read_rows(data.columns.align(X), y, sample_weight)
         rows = given.read_as(data.columns, data.classes)
         if data.classes is not None and (unknown := given.y[rows.y < 0].tolist()):
             raise ValueError(f"eval_set has the label {unknown[0]!r}, which training lacks.")

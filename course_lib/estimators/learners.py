@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 
 from course_lib.engine.grower import Grower
 from course_lib.engine.tree import Tree
@@ -177,8 +178,9 @@ class LearnerEnsemble(Ensemble, TreeModel):
     def _mean_importances(self, weights: NDArray) -> NDArray:
         by_member = np.zeros((len(self), self.n_features_in_))
         for shares, member in zip(by_member, self.estimators_, strict=True):
+            seen: Any = slice(None)
             if isinstance(member, OnColumns):
-                shares[np.unique(member.features)] = member.estimator.feature_importances_
-            else:
-                shares[:] = member.feature_importances_
+                member, seen = member.estimator, np.unique(member.features)
+            if not isinstance(member, DummyClassifier):  # its sample held one class
+                shares[seen] = member.feature_importances_
         return as_shares(weights @ by_member)

@@ -15,7 +15,7 @@ from course_lib.estimators.rows import Rows, read_rows
 from course_lib.tables.columns import as_table
 from course_lib.tables.feature_groups import in_training_order
 from course_lib.tables.fingerprint import fingerprint
-from course_lib.tables.inputs import check_numbers, label_places, sort_labels
+from course_lib.tables.inputs import check_numbers, label_places, refuse_missing, sort_labels
 
 
 def read_scored_rows(model: Any, X: Any, y: Any, sample_weight: Any) -> Rows:
@@ -23,15 +23,11 @@ def read_scored_rows(model: Any, X: Any, y: Any, sample_weight: Any) -> Rows:
     is_estimator = isinstance(model, BaseEstimator)  # any object with fit and score will do
     if is_estimator:
         check_is_fitted(model)
-    table = in_training_order(model, as_table(X))
+    table = in_training_order(model, X)
     rows = read_rows(table, y, sample_weight, many_targets=not isinstance(model, TableModel))
     if len(y := rows.y) < 2:
         raise ValueError("Shuffling needs at least two rows, but X has one.")
-    if n_missing := pd.isna(y).sum():
-        raise ValueError(
-            f"y contains {n_missing} missing value(s). "
-            "Drop those rows, or give them a sample_weight of 0."
-        )
+    refuse_missing(pd.isna(y))
     if y.dtype == object and y.ndim == 1:  # scikit-learn's metrics refuse numbers held as objects
         y = np.asarray(pd.Series(y).infer_objects())
     if is_estimator and y.ndim == 1 and is_regressor(model):
@@ -59,17 +55,17 @@ def read_training_rows(forest: Any, X: Any, y: Any) -> Rows:
             "permutation_importance works for any model."
         )
     forest._check_fitted()
-    samples, table = forest._samples, forest.columns_.align(as_table(X), type(forest).__name__)
-    if len(table) != len(samples.kept):
-        raise _not_the_training_set(f"X has {len(table)} rows instead of {len(samples.kept)}")
+    samples, table = forest._samples, forest.columns_.align(X, type(forest).__name__)
+    if (n_rows := table.shape[0]) != len(samples.kept):
+        raise _not_the_training_set(f"X has {n_rows} rows instead of {len(samples.kept)}")
     rows = replace(read_rows(table, y, samples.kept), weights=samples.weights)
     rows = rows.read_as(forest.columns_, getattr(forest, "classes_", None))
     X = rows.X[:, : samples.n_features]
     for name, values, checksum in zip("Xy", (X, rows.y), samples.fingerprints, strict=True):
         if fingerprint(values) != checksum:
             raise _not_the_training_set(f"{name} has other values, or another order")
-    statistics = samples.statistics
-    return rows if statistics is None else rows.encoded_as(np.hstack([X, statistics]))
+    X = X if samples.statistics is None else np.hstack([X, samples.statistics])
+    return replace(rows, table=as_table(rows.table)).encoded_as(X)
 
 
 def _not_the_training_set(reason: str) -> ValueError:

@@ -21,6 +21,7 @@ from course_lib.plots.canvas import (
     panel,
     tint,
 )
+from course_lib.tables.inputs import as_list
 
 Table: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame
 
@@ -52,7 +53,7 @@ def bars(
     lanes = 1 if stacked else table.shape[1]
     made, ax = panel(ax, alt, height=_height(len(table) * lanes))
     starts = table.cumsum(axis=1) - table if stacked else 0 * table
-    chosen = table.index.isin(list(highlight))
+    chosen = table.index.isin(as_list(highlight))
     for index, name in enumerate(table):
         drawn = ax.barh(
             _lane(len(table), index % lanes, lanes),
@@ -121,6 +122,7 @@ def importances(
 
     A mapping of titles to tables gives one panel each. Highlighted features are always shown.
     """
+    highlight = as_list(highlight)
     if isinstance(tables, Mapping):
         if ax is not None:
             raise ValueError("Several tables need a figure of their own: leave out ax.")
@@ -131,7 +133,7 @@ def importances(
         return made
     table = tables.to_frame("importance") if isinstance(tables, pd.Series) else tables
     ranked = table.sort_values("importance", ascending=False, kind="stable")
-    shown = ranked[(np.arange(len(ranked)) < top) | ranked.index.isin(list(highlight))]
+    shown = ranked[(np.arange(len(ranked)) < top) | ranked.index.isin(highlight)]
     options = {"xlabel": "importance", "annotate": False, "highlight": highlight, **settings}
     return bars(shown["importance"], errors=shown.get("std"), ax=ax, alt=alt, **options)
 

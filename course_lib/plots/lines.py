@@ -41,11 +41,11 @@ def curves(
     `best={"test": "min"}` rings that line's lowest point, and `points` marks any other (x, y).
     """
     made, ax = panel(ax, alt)
-    places = {str(name): _places(x, values) for name, values in series.items()}
-    heights = {str(name): np.asarray(values, dtype=float) for name, values in series.items()}
+    places = {name: _places(x, values) for name, values in series.items()}
+    heights = {name: np.asarray(values, dtype=float) for name, values in series.items()}
     for index, (name, at) in enumerate(places.items()):
         dot = marker(index) if len(at) <= MOST_MARKED_POINTS else ""
-        ax.plot(at, heights[name], marker=dot, label=name, **line_style(index))
+        ax.plot(at, heights[name], marker=dot, label=str(name), **line_style(index))
     _shade(ax, bands, places, x)
     for name, extreme in (best or {}).items():
         spot = {"min": np.nanargmin, "max": np.nanargmax}[extreme](heights[name])
@@ -120,7 +120,7 @@ def _places(x: ArrayLike | None, values: Any) -> np.ndarray:
     return np.arange(1, len(values) + 1)
 
 
-def _shade(ax: Axes, bands: Bands, lines: Mapping[str, np.ndarray], x: ArrayLike | None) -> None:
+def _shade(ax: Axes, bands: Bands, lines: Mapping[Any, np.ndarray], x: ArrayLike | None) -> None:
     """A band shares the colour of its line. One without a line gets a legend entry instead."""
     names = list(dict.fromkeys([*lines, *(bands or {})]))
     for name, (low, high) in (bands or {}).items():

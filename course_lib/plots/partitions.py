@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -13,6 +14,7 @@ from course_lib.plots.canvas import INK, figure, panel
 from course_lib.plots.surfaces import extent, plane, scatter
 from course_lib.plots.tree_labels import NodeLabels
 from course_lib.plots.trees import tree
+from course_lib.tables.columns import Columns
 
 
 def partition(
@@ -30,8 +32,8 @@ def partition(
     """
     labels = NodeLabels(model)
     plane(X)
-    names = [str(name) for name in labels.columns.names]
-    if len(names) != 2 or [str(name) for name in getattr(X, "columns", names)] != names:
+    names = labels.columns.names
+    if len(names) != 2 or (isinstance(X, pd.DataFrame) and Columns(X).names != names):
         raise ValueError(f"X must hold the tree's two features, in order; the tree has {names}.")
     made, ax = panel(ax, alt)
     options = {**extent(X), **options}

@@ -35,7 +35,7 @@ class ColumnNames(Columns):
 
     def align(self, X: Any, model_name: str = "the model") -> Any:
         given = as_given(X, self._keeps_sparse)
-        return super().align(given, model_name) if _is_table(given) else given
+        return super().align(X, model_name) if _is_table(given) else given
 
     def encode(self, X: Any, model_name: str = "the model") -> Array:
         """Numbers that tell the rows apart, and mean nothing more."""

@@ -61,7 +61,7 @@ class Columns:
 
     @property
     def names(self) -> list[str]:
-        if self.labels is None or _are_places(self.labels):
+        if self.labels is None or are_places(self.labels):
             return [f"x{j}" for j in range(len(self))]
         return [str(label) for label in self.labels]
 
@@ -101,19 +101,11 @@ class Columns:
     def align(self, X: Any, model_name: str = "the model") -> Table:
         """X with its columns in the training order. A table without names is taken as it is."""
         table = as_table(X)
-        if isinstance(table, pd.DataFrame) and not (
-            self.labels is None or table.columns.equals(self.labels)
-        ):
-            refuse_repeated_names(table)
-            absent = self.labels.difference(table.columns, sort=False)
-            unknown = table.columns.difference(self.labels, sort=False)
-            if len(absent) == len(unknown) == 0:
-                table = table[self.labels]
-            elif _can_be_compared(self.labels, table.columns):
-                raise ValueError(
-                    "The columns of X are not those seen in training. "
-                    f"Missing: {list(absent)}. Not seen in training: {list(unknown)}."
-                )
+        if isinstance(table, pd.DataFrame) and self.labels is not None:
+            if hasattr(X, "columns"):
+                table = _matched(table, self.labels)
+            elif table.shape[1] == len(self):  # an array with text in it, which pandas has numbered
+                table = table.set_axis(self.labels, axis=1)
         if table.shape[1] != len(self):
             raise ValueError(
                 f"X has {table.shape[1]} features, but {model_name} is expecting {len(self)} "
@@ -181,15 +173,25 @@ def _as_dense(X: Any) -> Array:
     return X.toarray()
 
 
-def _are_places(labels: pd.Index) -> bool:
+def are_places(labels: pd.Index) -> bool:
     """Whether these are the 0, 1, 2 … that pandas gives to columns without names."""
     return labels.equals(pd.RangeIndex(len(labels)))
 
 
-def _can_be_compared(known: pd.Index, given: pd.Index) -> bool:
-    """Not if the given columns have no names, or only they have any."""
-    has_only_words = given.inferred_type == "string"
-    return not (_are_places(given) or (_are_places(known) and has_only_words))
+def _matched(table: pd.DataFrame, known: pd.Index) -> pd.DataFrame:
+    """The table in the order of the known labels, unless only one side has names."""
+    if (given := table.columns).equals(known):
+        return table
+    refuse_repeated_names(table)
+    absent, unknown = known.difference(given, sort=False), given.difference(known, sort=False)
+    if len(absent) == len(unknown) == 0:
+        return table[known]
+    if are_places(given) or (are_places(known) and given.inferred_type == "string"):
+        return table
+    raise ValueError(
+        "The columns of X are not those seen in training. "
+        f"Missing: {list(absent)}. Not seen in training: {list(unknown)}."
+    )
 
 
 def _is_plain(kind: ColumnType) -> bool:

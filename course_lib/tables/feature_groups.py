@@ -7,16 +7,16 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from course_lib.tables.columns import Table, refuse_repeated_names
+from course_lib.tables.columns import Table, are_places, as_table, refuse_repeated_names
 
 _EXAMPLE = 'as in groups={"size": ["height", "weight"]}'
 
 
-def in_training_order(model: Any, table: Table) -> Table:
+def in_training_order(model: Any, X: Any) -> Table:
     """Match columns by name, since some libraries' models would take them by position."""
     if hasattr(model, "columns_") and hasattr(model.columns_, "align"):
-        return model.columns_.align(table, type(model).__name__)
-    known = list(getattr(model, "feature_names_in_", []))
+        return as_table(model.columns_.align(X, type(model).__name__))
+    table, known = as_table(X), list(getattr(model, "feature_names_in_", []))
     if isinstance(table, pd.DataFrame) and set(known) == set(table.columns):
         return table[known]
     return table
@@ -25,7 +25,7 @@ def in_training_order(model: Any, table: Table) -> Table:
 def feature_names(model: Any, table: Table) -> list[Hashable]:
     """The table's own column names, or else the model's, or else x0, x1, …"""
     n_features = table.shape[1]
-    if isinstance(table, pd.DataFrame) and not table.columns.equals(pd.RangeIndex(n_features)):
+    if isinstance(table, pd.DataFrame) and not are_places(table.columns):
         refuse_repeated_names(table)
         return list(table.columns)
     known = list(getattr(model, "feature_names_in_", []))

@@ -114,3 +114,17 @@ def test_dollar_signs_in_the_data_are_not_read_as_formulas():
     figure = plots.scatter(table, np.where(Y == "left", "$0_$", "more"), alt=ALT)
     png(figure)  # as formulas, both names are syntax errors
     assert figure.axes[0].get_xlabel() == r"\$_per_\$"
+
+
+def test_one_name_can_be_highlighted_without_a_list():
+    ax = plots.importances(
+        pd.Series({"age": 1, "a": 3, "e": 2}), top=1, highlight="age", alt="x"
+    ).axes[0]
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "age"]
+    assert [bar.get_hatch() for bar in ax.patches] == ["", "xx"]
+
+
+def test_curves_can_be_named_by_numbers():
+    ax = plots.curves(None, {5: [3, 1, 2]}, best={5: "min"}, alt="x").axes[0]
+    assert ax.lines[1].get_xydata().tolist() == [[2, 1]]
+    assert ax.get_legend_handles_labels()[1] == ["5"]

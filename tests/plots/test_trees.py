@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.tree
 from matplotlib.text import Text
@@ -122,3 +123,12 @@ def test_another_librarys_tree_is_refused_by_name():
 def test_a_weighted_leaf_shows_a_share_and_not_a_count():
     model = DecisionTreeClassifier().fit([[0], [0]], ["a", "b"], sample_weight=[3, 1])
     assert words(plots.tree(model, alt=ALT)) == ["a\n75%"]
+
+
+def test_a_partition_takes_columns_that_pandas_numbered():
+    X, y = datasets.make_xor(20, random_state=0)
+    model = DecisionTreeClassifier().fit(pd.DataFrame(X), y)
+    ax = plots.partition(model, pd.DataFrame(X), y, alt="x").axes[0]
+    assert len(ax.collections[0].get_paths()) == model.get_n_leaves()
+    with pytest.raises(ValueError, match="in order"):
+        plots.partition(model, pd.DataFrame(X)[[1, 0]], y, alt="x")

@@ -12,7 +12,12 @@ from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from course_lib import DecisionTreeClassifier, DecisionTreeRegressor, shapley_values
+from course_lib import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    permutation_importance,
+    shapley_values,
+)
 from course_lib.datasets import load_penguins
 from tests.tree_models import every_model, make, output, trees_of
 
@@ -230,6 +235,15 @@ def test_shapley_values_follow_numbered_columns():
     X = pd.DataFrame(np.column_stack([PLACES, PLACES % 3]))
     values = shapley_values(DecisionTreeRegressor().fit(X, STEP), X[[1, 0]]).values
     assert_allclose(np.abs(values).mean(axis=0), [0, 0.5])
+
+
+def test_an_array_goes_by_position_even_where_the_labels_are_numbers():
+    X = pd.DataFrame(np.column_stack([PLACES, PLACES % 3]), columns=[1, 0])
+    model = DecisionTreeRegressor().fit(X, STEP)
+    for same in (X, X[[0, 1]], X.to_numpy(), X.to_numpy(object)):
+        assert_array_equal(model.predict(same), STEP)
+        assert shapley_values(model, same).importances.rename(str).to_dict() == {"1": 0.5, "0": 0}
+        assert permutation_importance(model, same, STEP)["importance"].iloc[1] == 0
 
 
 @every_model
