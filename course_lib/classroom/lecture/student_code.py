@@ -9,6 +9,9 @@ from typing import Any
 
 from IPython.display import display
 
+from course_lib.classroom.checking.matching import shorten
+from course_lib.classroom.lecture.common_slips import advice_on_error
+
 _FILE = "<your turn>"
 
 
@@ -58,9 +61,10 @@ def explain(error: BaseException, source: str) -> str:
     """The error, with the student's own line and none of a library's."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == _FILE]
-    message = str(error)
+    message = " ".join(str(error).split())  # scikit-learn's can hold a whole, indented pipeline
     if isinstance(error, SyntaxError) and error.filename == _FILE:
         lines, message = [error.lineno], error.msg
     found = [line for number, line in enumerate(source.split("\n"), 1) if [number] == lines[-1:]]
-    place = "".join(f"\nIt stopped at `{line.strip()}`" for line in found)
-    return f"{type(error).__name__}: {message}{place}"
+    place = "".join(f"\nIt stopped at `{shorten(line.strip())}`" for line in found)
+    advice = f"\n{said}" if (said := advice_on_error(error)) else ""
+    return f"{type(error).__name__}: {shorten(message)}{place}{advice}"

@@ -4,13 +4,13 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from IPython.utils.capture import capture_output
 
 from course_lib.classroom.checking.matching import Tolerance, difference, shorten, show
 from course_lib.classroom.checking.plain import NotPlainData, plain, restore_series
+from course_lib.classroom.lecture.common_slips import advice_on_answer, from_percentages
 from course_lib.classroom.lecture.feedback import Feedback
 from course_lib.classroom.lecture.student_code import StudentCode, explain
 from course_lib.plots.snapshot import Snapshot
@@ -65,11 +65,11 @@ class Turn:
                 return Feedback("untried", "Replace each `...`, then press Shift+Enter.")
             if not code.sets(self.name) or self.name not in names:
                 return Feedback("wrong", f"Give your answer the name `{self.name}`.")
-            return self._judge(names[self.name])
+            return self._judge(names[self.name], source)
         except NotPlainData as error:
             return Feedback("wrong", f"`{self.name}` gives {error}, not numbers or text.")
         except (Exception, SystemExit) as error:
-            return Feedback("raised", shorten(explain(error, source), 600))
+            return Feedback("raised", explain(error, source))
 
     def _results(self, answer: Any) -> list[Any]:
         """The answer as plain data: a function's result for each input, or else the one value."""
@@ -79,7 +79,7 @@ class Turn:
     def _agree(self, expected: Any, got: Any) -> bool:
         return not difference(expected, got, self._tolerance)
 
-    def _judge(self, answer: Any) -> Feedback:
+    def _judge(self, answer: Any, source: str) -> Feedback:
         if self._inputs and not callable(answer):
             return Feedback("wrong", f"`{self.name}` should be a function.")
         got = self._results(self._measure(answer) if self._measure else answer)
@@ -87,9 +87,14 @@ class Turn:
         if not wrong:
             return Feedback("right", "Open the solution to compare your reasoning.")
         known = (advice for advice, slip in self._slips.items() if self._agree(slip, got))
-        advice = next(known, None) or _slip_of_form(self._right[wrong[0]], got[wrong[0]])
-        seen = self._describe(wrong[0], got[wrong[0]])
-        return Feedback("wrong", f"{seen} {advice or self._hint}")
+        case = wrong[0]
+        advice = next(known, None) or self._advice(self._right[case], got[case], source)
+        return Feedback("wrong", f"{self._describe(case, got[case])} {advice}")
+
+    def _advice(self, right: Any, got: Any, source: str) -> str:
+        if (shares := from_percentages(got)) and not self._measure and self._agree(right, shares):
+            return "Give a share, such as 0.1 for 10%, and not a percentage."
+        return advice_on_answer(right, got, source) or self._hint
 
     def _describe(self, case: int, got: Any) -> str:
         """A function's right result on one input is a clue. A value's would be the answer."""
@@ -108,18 +113,6 @@ def _argument(value: Any) -> str:
         return shorten(show(restore_series(plain(value))), 80)
     except NotPlainData:
         return getattr(value, "__name__", type(value).__name__)
-
-
-def _slip_of_form(right: Any, got: Any) -> str | None:
-    if got is None:
-        return "Is a `return` missing?"
-    if isinstance(right, list) and not (isinstance(got, list) and len(got) == len(right)):
-        return f"There should be {len(right)} values."
-    if np.isscalar(right) and isinstance(got, list):
-        return "It should be a single value."
-    if isinstance(right, int | float) and isinstance(got, str):
-        return "Leave out the quotation marks."
-    return None
 
 
 def _turn_magic(line: str, cell: str) -> None:
