@@ -6,6 +6,7 @@ def warm_up() -> None:
     import numpy as np
 
     from course_lib.engine import derivatives
+    from course_lib.engine.cold_start import COLD_START
     from course_lib.engine.explaining.shuffling import Shuffler
     from course_lib.engine.explaining.tree_shap import explain
     from course_lib.engine.grower import Grower
@@ -13,6 +14,7 @@ def warm_up() -> None:
     from course_lib.engine.routing import RouterCache
     from course_lib.engine.settings import NEWTON, Settings
 
+    COLD_START.seconds_left = 0
     X, rng = np.arange(8.0).reshape(4, 2), np.random.default_rng(0)
     with Grower(X, np.zeros(2, int), Settings(NEWTON)) as grower:
         tree, rows = grower.grow_and_list(X[:, 0], np.ones(4), rng)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
+from course_lib.engine.cold_start import COLD_START
 from course_lib.engine.crowding import CROWDING
 from course_lib.engine.growth.histograms import Cells, list_cells, no_cells
 from course_lib.engine.growth.main_loop import NO_ROWS, OUT_OF_HISTOGRAMS, OUT_OF_SUBSETS, grow
@@ -212,12 +213,14 @@ class Grower:
         """None if it was stopped, or ran out of room. There is more room next time."""
         thread = threading.get_ident()
         room = self._rooms.get(thread) or self._rooms.setdefault(thread, self._make_room())
-        work = room.work
-        n_nodes, n_stored = room.kernel(
+        work, kernel = room.work, room.kernel
+        if kernel is grow and COLD_START.takes(self.n_rows * self.n_features):
+            kernel = COLD_START.grow
+        n_nodes, n_stored = kernel(
             *(self._ranked, cells, job.targets, job.weights, job.features.copy(), self.settings),
             *(work, room.scratch, team, job.leaf_of_row, job.seed),
         )
-        if room.kernel is grow:
+        if kernel is grow:
             room.kernel = unchecked(grow)
         if n_nodes > 0:
             if job.listed is not None:

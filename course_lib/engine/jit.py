@@ -1,16 +1,12 @@
-"""How the engine is compiled, and where the machine code is kept between runs."""
+"""How the engine is compiled."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
-import numba
 import numpy as np
-import platformdirs
 from numba.extending import register_jitable
 
-from course_lib.engine.source import source_digest
+from course_lib.engine.cache import CONFIG, compile_once
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, Any]
@@ -27,41 +23,18 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-_CONFIG: Any = numba.config
-
-
-def _cache_folder() -> Path | None:
-    """A folder for this exact engine, or None where nothing can be written.
-
-    numba notices an edit only in a kernel's own file, and not in the files that it calls into.
-    Naming the folder after all of the source makes every edit take effect.
-    """
-    version = source_digest() + ("-checked" if _CONFIG.BOUNDSCHECK else "")
-    folder = Path(_CONFIG.CACHE_DIR or platformdirs.user_cache_dir("course_lib")) / version
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
-
-
-CACHE_FOLDER = _cache_folder()
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, so threads run it together."""
-    if _CONFIG.DISABLE_JIT:  # kernels divide by zero, and then ignore the result
+    if CONFIG.DISABLE_JIT:  # kernels divide by zero, and then ignore the result
         return np.errstate(all="ignore")(function)
-    users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(CACHE_FOLDER or "")
-    try:
-        return numba.njit(cache=CACHE_FOLDER is not None, **_OPTIONS)(function)
-    finally:
-        _CONFIG.CACHE_DIR = users_folder
+    return compile_once(function, _OPTIONS)
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call, straight into its callers."""
-    if _CONFIG.DISABLE_JIT:
+    if CONFIG.DISABLE_JIT:
         return function
     # Unlike njit, this compiles once for all callers, whichever constants they pass.
     return register_jitable(forceinline=True, **_OPTIONS)(function)

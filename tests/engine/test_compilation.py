@@ -107,3 +107,17 @@ def test_it_works_where_no_cache_can_be_written(copy):
     (copy / "wall").touch()
     blocked = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME"], str(copy / "wall" / "cache"))
     assert run("-c", ROUTE, folder=copy, **blocked) == "1 0"
+
+
+FIRST_TREE = """
+import numpy as np
+from course_lib.engine import grower, settings
+X = np.arange(4.0)[:, None]
+with grower.Grower(X, np.zeros(1, int), settings.Settings()) as first:
+    tree = first.grow(X[:, 0] > 2, np.ones(4), np.random.default_rng(0))
+print(tree.threshold[0], len(grower.grow.overloads))
+"""
+
+
+def test_a_first_small_tree_does_not_wait_for_the_grower_to_compile(tmp_path):
+    assert run("-c", FIRST_TREE, NUMBA_CACHE_DIR=str(tmp_path)) == "2.5 0"

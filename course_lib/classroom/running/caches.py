@@ -92,7 +92,7 @@ def _processor() -> tuple[str, str, str]:
 
 def _fill(numba_folder: Path) -> None:
     from course_lib.classroom.running.worker import Shell
-    from course_lib.engine import jit, warm_up
+    from course_lib.engine import cache, warm_up
 
     warm_up()
     Shell.start().run_line_magic("time", "pass")  # IPython imports much of itself late
@@ -100,7 +100,7 @@ def _fill(numba_folder: Path) -> None:
         getattr(course_lib, name)
     for module in COMMON_IMPORTS:
         importlib.import_module(module)
-    if compiled := jit.CACHE_FOLDER:
+    if compiled := cache.CACHE_FOLDER:
         shutil.copytree(compiled, numba_folder / compiled.name)
 
 

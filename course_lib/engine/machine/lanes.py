@@ -204,7 +204,8 @@ def least(lanes: Lanes) -> float:
 
 @compiled_as(types.float64, _folding(lambda code, a, b: code.fadd(a, b)))
 def add_up(lanes: Lanes) -> float:
-    return lanes.sum()
+    halves = lanes[:4] + lanes[4:]  # in the compiled order, so that both round alike
+    return (halves[0] + halves[2]) + (halves[1] + halves[3])
 
 
 @compiled_as(

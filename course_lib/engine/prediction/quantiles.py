@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from course_lib.engine.jit import Array, at, compact, kernel, signed
-from course_lib.engine.machine.instructions import keep_small
+from course_lib.engine.machine.instructions import keep_small, prefetch
 from course_lib.engine.records import TIE
 from course_lib.engine.routing import Router
 from course_lib.engine.threads import Threads, blocks
@@ -18,6 +18,8 @@ from course_lib.engine.tree import Tree
 
 _BLOCK = 64
 _WALKS_PER_PART, _SHARES_PER_PART = 1 << 18, 1 << 27  # for the cache, and for Ctrl-C
+# The rank of a row's target, and its share of its leaf's weight.
+_RESIDENT = np.dtype((np.record, [("share", "f8"), ("rank", "u4")]))
 
 
 class Residents(NamedTuple):
@@ -25,8 +27,7 @@ class Residents(NamedTuple):
 
     roots: Array  # by tree: where its nodes begin
     spans: Array  # by node: where its rows begin and end
-    ranks: Array  # of their targets
-    shares: Array  # of their leaf's weight
+    rows: Array
 
 
 class Quantiles:
@@ -37,16 +38,11 @@ class Quantiles:
         self._targets, ranks = np.unique(y, return_inverse=True)
         roots = self._router.routes.roots
         ends = np.cumsum([0] + [int(tree.n_rows[0]) for tree in trees])
-        own = Residents(
-            roots,
-            np.empty((roots[-1], 2), np.int64),
-            np.empty(ends[-1], np.uint32),
-            np.empty(ends[-1]),
-        )
+        own = Residents(roots, np.empty((roots[-1], 2), np.int64), np.empty(ends[-1], _RESIDENT))
         by_rank = np.zeros(len(self._targets))
         for b, (tree, (rows, weights)) in enumerate(zip(trees, samples, strict=True)):
-            own.ranks[ends[b] : ends[b + 1]] = ranks[rows]
-            own.shares[ends[b] : ends[b + 1]] = weights
+            own.rows["rank"][ends[b] : ends[b + 1]] = ranks[rows]
+            own.rows["share"][ends[b] : ends[b + 1]] = weights
             _share_out(tree.nodes, ends[b], own.spans[roots[b] : roots[b + 1]], own, by_rank)
         self._residents = own
         self._rows_per_leaf = 2 * ends[-1] // roots[-1]
@@ -58,9 +54,11 @@ class Quantiles:
         n_blocks = len(self._targets) // _BLOCK + 1
 
         def work_on(rows: slice) -> None:
-            leaves = compact(self._router.leaves(X[rows]), np.intp)
+            leaves = compact(self._router.leaves(X[rows]).T, np.intp)
+            spans = np.empty((*leaves.shape[::-1], 2), np.int64)
+            _look_up_spans(self._residents, leaves, spans)
             room = np.zeros(n_blocks * _BLOCK), np.zeros(n_blocks)
-            _find_ranks(self._residents, leaves, goals, *room, found[rows])
+            _find_ranks(self._residents, spans, goals, *room, found[rows])
 
         walks = min(_WALKS_PER_PART, _SHARES_PER_PART // self._rows_per_leaf)
         size = min(walks // len(self.trees), max(256, -(-len(X) // n_threads)))
@@ -82,31 +80,42 @@ def _share_out(nodes: Array, first: int, spans: Array, own: Residents, by_rank: 
             continue
         total, kept = 0.0, start
         for i in range(start, end):
-            rank, weight = own.ranks[i], own.shares[i]
-            own.ranks[kept] = rank
+            rank, weight = own.rows[i].rank, own.rows[i].share
+            own.rows[kept].rank = rank
             kept += by_rank[rank] == 0
             by_rank[rank] += weight
             total += weight
-        for i in range(start, kept):
-            own.shares[i], by_rank[own.ranks[i]] = by_rank[own.ranks[i]] / total, 0
+        for row in own.rows[start:kept]:
+            row.share, by_rank[row.rank] = by_rank[row.rank] / total, 0
         spans[node, 1] = kept
 
 
 @kernel
+def _look_up_spans(own: Residents, leaves: Array, spans: Array) -> None:
+    """From trees × rows to rows × trees. One tree's spans stay in the cache for all the rows."""
+    keep_small()
+    for tree in range(len(leaves)):
+        by_node = own.spans[own.roots[tree] :]
+        for row in range(len(spans)):
+            leaf = at(leaves[tree, row])
+            spans[row, tree, 0], spans[row, tree, 1] = by_node[leaf, 0], by_node[leaf, 1]
+
+
+@kernel
 def _find_ranks(
-    own: Residents, leaves: Array, goals: Array, by_rank: Array, by_block: Array, found: Array
+    own: Residents, spans: Array, goals: Array, by_rank: Array, by_block: Array, found: Array
 ) -> None:
     """For each row and each of the rising goals, the first rank whose running weight reaches it."""
     keep_small()
-    for row in range(len(leaves)):
-        lowest, highest = len(by_rank), 0
-        for tree in range(leaves.shape[1]):
-            leaves[row, tree] += own.roots[tree]
-        for leaf in leaves[row]:
-            for i in range(own.spans[at(leaf), 0], own.spans[at(leaf), 1]):
-                rank = signed(own.ranks[at(i)])
-                by_rank[at(rank)] += own.shares[at(i)]
-                by_block[at(rank // _BLOCK)] += own.shares[at(i)]
+    for row in range(len(spans)):
+        lowest, highest, coming = len(by_rank), 0, min(row + 1, len(spans) - 1)
+        for tree in range(spans.shape[1]):
+            prefetch(own.rows, spans[coming, tree, 0])
+            prefetch(own.rows, spans[coming, tree, 1])
+            for i in range(spans[row, tree, 0], spans[row, tree, 1]):
+                rank, share = signed(own.rows[at(i)].rank), own.rows[at(i)].share
+                by_rank[at(rank)] += share
+                by_block[at(rank // _BLOCK)] += share
                 lowest, highest = min(lowest, rank), max(highest, rank)
 
         rank, below = lowest // _BLOCK * _BLOCK, 0.0
