@@ -158,26 +158,21 @@ def _list_classes(
 ) -> None:
     """List each slot's (class, weight) entries: as a table of all classes, or else row by row."""
     keep_small()
-    first, labels, weights = (
-        scratch.classes.first_entry,
-        scratch.classes.labels,
-        scratch.classes.weights,
-    )
+    classes, summary = scratch.classes, scratch.summary
+    first, labels, weights = classes.first_entry, classes.labels, classes.weights
     width = (n_classes + LANES - 1) // LANES * LANES
     if n_slots * width <= min(len(slots) * (1 if needs_entries else 3 * LANES), len(weights)):
-        scratch.classes.table_width[0] = width
+        classes.table_width[0] = width
         for entry in range(0, n_slots * width, LANES):
             store(weights, entry, full(0))
         for i in range(len(slots)):
-            weights[at(slots[i] * width + scratch.summary.labels[i])] += scratch.summary.pairs[
-                i
-            ].real
+            weights[at(slots[i] * width + summary.labels[i])] += summary.pairs[i].real
         for slot in range(n_slots if needs_entries else 0):
             first[slot], first[slot + 1] = slot * width, (slot + 1) * width
             for label in range(width):
                 labels[at(slot * width + label)] = min(label, n_classes - 1)
         return
-    scratch.classes.table_width[0] = end = 0
+    classes.table_width[0] = end = 0
     _count(slots, first[: n_slots + 1])
     for slot in range(n_slots + 1):
         end += first[slot]
@@ -185,4 +180,4 @@ def _list_classes(
     for i in range(len(slots)):
         first[slots[i]] -= 1
         entry = first[slots[i]]
-        labels[entry], weights[entry] = scratch.summary.labels[i], scratch.summary.pairs[i].real
+        labels[entry], weights[entry] = summary.labels[i], summary.pairs[i].real
