@@ -13,9 +13,11 @@ from sklearn.preprocessing import scale
 from course_lib.classroom.checking.key import Key
 from course_lib.classroom.checking.verdict import judge_function
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.exercises.build import build_key, load_checks
+from course_lib.classroom.exercises.build import build_key, load_checks, select_names
 from course_lib.classroom.exercises.data_files import find_data
 from course_lib.classroom.exercises.generate import regenerate
+from course_lib.classroom.submissions.submission import Submission
+from tests.grading import toy
 from tests.grading.sets import ROOT
 
 RELEASED = ROOT / "tests/released/format_1/own_questions"
@@ -121,3 +123,45 @@ def test_hidden_files_cannot_travel_as_data(tmp_path, folder):
     (tmp_path / folder / "01_cart.py").touch()
     with pytest.raises(CourseError, match="would be handed to students"):
         find_data(tmp_path, "", ["*/*.py"])
+
+
+@pytest.mark.parametrize("ending", ["\\n", "  # Run this."])
+def test_a_check_cell_may_have_a_last_line_break_or_a_comment(course, ending):
+    edit(course / NOTEBOOK, 'check(\\"slope\\")', f'check(\\"slope\\"){ending}')
+    assert "slope" in [question.name for question in build_key(load(course), 1).questions]
+
+
+def test_a_picture_pasted_into_a_question_reaches_students_and_is_not_their_answer(tmp_path):
+    solutions = toy.write_solutions(tmp_path / "solutions")
+    notebook = nbformat.read(solutions / "01_toy.ipynb", as_version=4)
+    prompt, answer = notebook.cells[-2:]
+    prompt.source += "\n\n![A plot](attachment:image.png)"
+    prompt.attachments = {"image.png": {"image/png": "UXVlc3Rpb24="}}
+    answer.source = answer.source.replace("**Rubric**", "![](attachment:image.png)\n\n**Rubric**")
+    answer.attachments = {"image.png": {"image/png": "U2VjcmV0"}}
+    nbformat.write(notebook, solutions / "01_toy.ipynb")
+    checks = load_checks(solutions, "01_toy")
+    blank, key = nbformat.writes(checks.blank()), build_key(checks, 1)
+    assert "![A plot](data:image/png;base64,UXVlc3Rpb24=)" in blank and "U2VjcmV0" not in blank
+    assert Submission(blank.encode()).written_answer(key, key.written[0]) == ""
+
+
+def test_a_set_of_written_questions_alone_is_graded(classroom, tmp_path):
+    classroom.solutions = toy.write_solutions(tmp_path / "course" / "solutions")
+
+    def essay(answer):
+        setup = toy.SETUP.replace("01_toy", "20_essay")
+        cells = [("markdown", "# An essay"), setup, ("markdown", toy.PROMPT)]
+        return toy.notebook([*cells, ("markdown", f"**Answer W1.**\n\n{answer}")])
+
+    model = f"### BEGIN SOLUTION\nSigns.\n\n**Rubric**\n\n{toy.RUBRIC}\n### END SOLUTION"
+    (classroom.solutions / "20_essay.ipynb").write_bytes(essay(model))
+    (classroom.solutions / "checks/20_essay.py").write_text(toy.CHECKS.partition("@")[0])
+    classroom.add({"ana.ipynb": essay("They would cancel.")})
+    row = classroom.grade()["ana"]
+    assert (row["exercise"], row["status"], row["notes"]) == ("20_essay", "graded", "")
+    assert classroom.table("written_marks.csv")[0]["answer"] == "They would cancel."
+
+
+def test_a_number_without_its_zero_means_that_set():
+    assert select_names(ROOT / "solutions", ["1", "12"]) == ["01_cart", "12_case_study"]

@@ -30,7 +30,7 @@ def test_the_solution_notebook_gets_full_marks(grader, name):
     result = grader.grade(submission, key)
     assert (result.score, result.remarks) == (key.points, []), "\n".join(map(str, result.verdicts))
     for question in key.written:
-        assert question.model_answer in result.written[question.name]
+        assert question.model_answer in submission.written_answer(key, question)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -5,7 +5,7 @@ cases and the written questions' rubrics, and exists only where grading is done.
 """
 
 import json
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -58,7 +58,7 @@ class Question:
     keeps: dict[str, float] = field(default_factory=dict)  # by misconception: a share of a part
 
     @classmethod
-    def read(cls, fields: dict[str, Any]) -> "Question":
+    def from_fields(cls, fields: dict[str, Any]) -> "Question":
         cases = [KeyCase(**case) for case in fields["cases"]]
         parts = [KeyPart(**part) for part in fields.get("parts", [])]
         return replace(cls(**fields), cases=cases, parts=parts)
@@ -105,10 +105,6 @@ class Key:
     def points(self) -> float:
         return add_points(question.points for question in self.questions)
 
-    @property
-    def written_points(self) -> float:
-        return add_points(question.points for question in self.written)
-
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT} | asdict(self), ensure_ascii=False) + "\n"
 
@@ -118,18 +114,29 @@ class Key:
         version = fields.pop("format")
         if version not in (1, FORMAT):
             raise CourseError(f"{path} was written by another version of the course.")
-        if version == 1:
+        if version == 1:  # an instructor's own set, as version 0.1 generated it
             for question in fields["questions"]:
                 question["barred"] = rules_for(None, question.pop("allow"))
-        fields["questions"] = list(map(Question.read, fields["questions"]))
-        fields["earlier"] = {k: Question.read(q) for k, q in fields.get("earlier", {}).items()}
-        fields["written"] = [WrittenQuestion(**written) for written in fields["written"]]
-        return cls(**fields)
+        return cls.from_fields(fields)
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Key":
+        key = cls(**fields)
+        key.questions = list(map(Question.from_fields, fields["questions"]))
+        key.earlier = {n: Question.from_fields(q) for n, q in fields.get("earlier", {}).items()}
+        key.written = [WrittenQuestion(**written) for written in fields["written"]]
+        return key
+
+
+def names_meant(typed: str, names: Collection[str]) -> list[str]:
+    """The exercises whose names start as typed. "1" is set 01, and not sets 10 to 12."""
+    numbered = [name for name in names if name.startswith(f"0{typed}_")]
+    return numbered or [name for name in names if name.startswith(typed)]
 
 
 def public_names() -> list[str]:
     """The exercises that have a self-check."""
-    return sorted(path.stem for path in PUBLIC_KEYS.glob("*.json"))
+    return sorted(path.stem for path in PUBLIC_KEYS.glob("[!.]*.json"))
 
 
 def public_key(name: str) -> Key:

@@ -52,9 +52,10 @@ class Verdict:
     earned: float = 0  # by an answer that is not correct
     parts: list[PartScore] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        # A stored result has them as dicts.
-        self.parts = [PartScore(**p) if isinstance(p, dict) else p for p in self.parts]
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Verdict":
+        parts = [PartScore(**part) for part in fields.get("parts", [])]
+        return replace(cls(**fields), parts=parts)
 
     @property
     def is_correct(self) -> bool:
@@ -97,7 +98,11 @@ class Result:
 
     verdicts: list[Verdict]
     remarks: list[str]  # about cells, rather than answers
-    written: dict[str, str] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)  # by question: the student's text
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Result":
+        return replace(cls(**fields), verdicts=list(map(Verdict.from_fields, fields["verdicts"])))
 
     @property
     def score(self) -> float:
@@ -223,7 +228,8 @@ def _show_call(question: Question, case: KeyCase) -> str:
     else:
         call = define(question.call)
         names = call.__code__.co_varnames[1 : call.__code__.co_argcount]
-        named = [f"{name} = {value}" for name, value in zip(names, inputs, strict=False)]
+        pairs = zip(names, inputs, strict=False)
+        named = [f"{name} = {value}" for name, value in pairs if not name.startswith("_")]
         lines = [*named, *inputs[len(names) :], inspect.getdoc(call) or ""]
     return "\n".join(filter(None, [*lines, case.note]))
 

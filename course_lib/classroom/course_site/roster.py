@@ -1,16 +1,16 @@
 """What a course site says about one assignment, as a marks folder remembers it in `roster.json`."""
 
-import json
 import operator
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.files import write_whole
-from course_lib.classroom.marks_folder.store import FORMAT, digest
+from course_lib.classroom.marks_folder.records import read_record, write_record
+from course_lib.classroom.marks_folder.store import digest
 from course_lib.classroom.submissions.students import Student
 
 NAME = "roster.json"
@@ -135,23 +135,16 @@ class Roster:
         self.offered[id] = [mark for mark in self.offered[id] if mark in marks]
 
     def save(self, folder: Path) -> None:
-        write_whole(folder / NAME, json.dumps({"format": FORMAT} | asdict(self)).encode())
+        write_record(folder / NAME, asdict(self))
 
 
 def stored_roster(folder: Path) -> Roster | None:
-    try:
-        fields = json.loads((folder / NAME).read_bytes())
-        if fields.pop("format") == FORMAT:
-            people = {id: Person(**person) for id, person in fields.pop("people").items()}
-            return Roster(**fields, people=people)
-    except FileNotFoundError:
-        return None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        pass
-    raise CourseError(
-        f"{folder / NAME} is damaged, or is from another version of the grader. Delete it, and "
-        "grade again with --roster."
-    )
+    def build(fields: dict[str, Any]) -> Roster:
+        people = {id: Person(**person) for id, person in fields.pop("people").items()}
+        return Roster(**fields, people=people)
+
+    path, remedy = folder / NAME, "Delete it, and grade again with --roster."
+    return read_record(path, build, remedy) if path.exists() else None
 
 
 def by_id(people: list[Person], path: Path) -> dict[str, Person]:

@@ -1,16 +1,15 @@
 """A table that a course site exported, and that a spreadsheet may have saved since."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.limits import MEGABYTE
+from course_lib.classroom.marks_folder.spreadsheets import read_text, readings
 
 MAX_BYTES = 20 * MEGABYTE
 NUMBER = re.compile(r"\d+([.,٫]\d+)?")
@@ -45,23 +44,12 @@ def read_sheet(path: Path, is_header: Callable[[Cells, Cells], bool]) -> Sheet |
         raise CourseError(f"There is no file at {path}.")
     if path.stat().st_size > MAX_BYTES:
         raise CourseError(f"{path} is over {MAX_BYTES // MEGABYTE} MB, so it is not a roster.")
-    try:
-        text = unicodedata.normalize("NFC", path.read_bytes().decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise CourseError(
-            f"{path} is not CSV in UTF-8. Use the file as the site gives it, or save it as "
-            "'CSV UTF-8'."
-        ) from None
-    for delimiter in ",;\t|":
-        with suppress(csv.Error):
-            lines = csv.reader(
-                io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-            )
-            stripped = ([cell.strip() for cell in line] for line in lines)
-            rows = [(n, row) for n, row in enumerate(stripped, start=1) if any(row)]
-            for place, ((_, row), (_, below)) in enumerate(zip(rows, rows[1:], strict=False)):
-                if is_header(row, below):
-                    return _squared(Sheet(path, row, dict(rows[place + 1 :])))
+    for _, lines in readings(unicodedata.normalize("NFC", read_text(path))):
+        stripped = ((number, [cell.strip() for cell in line]) for number, line in lines)
+        rows = [(number, row) for number, row in stripped if any(row)]
+        for place, ((_, row), (_, below)) in enumerate(pairwise(rows)):
+            if is_header(row, below):
+                return _squared(Sheet(path, row, dict(rows[place + 1 :])))
     return None
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from course_lib.classroom.checking.key import Key
+from course_lib.classroom.checking.key import Key, names_meant
 from course_lib.classroom.decisions.ledger import Decision, Kind
 from course_lib.classroom.decisions.standing import Standing
 from course_lib.classroom.errors import CourseError
@@ -12,10 +12,10 @@ from course_lib.classroom.submissions.names import resembles, those_called
 
 
 def choose_exercise(book: Gradebook, start: str | None) -> Key:
-    keys = [key for name, key in book.keys.items() if name.startswith(start or "")]
-    if len(keys) != 1:
+    names = names_meant(start or "", book.keys)
+    if len(names) != 1:
         raise CourseError(f"Give --exercise and one of: {', '.join(book.keys)}.")
-    return keys[0]
+    return book.keys[names[0]]
 
 
 def choose_student(book: Gradebook, key: Key, name: str) -> Standing:

@@ -4,18 +4,16 @@ Each is a file that never changes. So two processes can decide at once, and two 
 are merged by copying the files that one lacks.
 """
 
-import json
 import secrets
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
-from course_lib.classroom.errors import CourseError
-from course_lib.classroom.files import write_whole
+from course_lib.classroom.marks_folder.records import read_record, records_in, write_record
 
 FOLDER = "decisions"
-FORMAT = 1
 
 
 class Kind(StrEnum):
@@ -52,7 +50,7 @@ class Decision:
 class Ledger:
     def __init__(self, marks_folder: Path) -> None:
         self.folder = marks_folder / FOLDER
-        self._all = sorted(map(_read, self.folder.glob("*.json")), key=lambda d: (d.time, d.id))
+        self._all = sorted(map(_read, records_in(self.folder)), key=lambda d: (d.time, d.id))
         self._index()
 
     def _index(self) -> None:
@@ -79,8 +77,7 @@ class Ledger:
         latest = [datetime.fromisoformat(d.time) + timedelta(seconds=1e-6) for d in self._all[-1:]]
         time = max([datetime.now(UTC), *latest]).isoformat(timespec="microseconds")
         decision = replace(decision, time=time)
-        text = json.dumps({"format": FORMAT} | asdict(decision), indent=1)
-        write_whole(self.folder / f"{decision.id}.json", text.encode())
+        write_record(self.folder / f"{decision.id}.json", asdict(decision), indent=1)
         self._all.append(decision)
         self._index()
         return decision
@@ -93,13 +90,9 @@ def _subject(kind: Kind, exercise: str, student: str, question: str) -> tuple[st
 
 
 def _read(path: Path) -> Decision:
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields.pop("format") == FORMAT and datetime.fromisoformat(fields["time"]):
-            return Decision(**fields | {"kind": Kind(fields["kind"])})
-    except (ValueError, KeyError, TypeError, AttributeError):
-        pass
-    raise CourseError(
-        f"{path} is damaged, or is from another version of the grader. Put it back from a backup, "
-        "or delete it and make that decision again."
-    )
+    def build(fields: dict[str, Any]) -> Decision:
+        datetime.fromisoformat(fields["time"])  # refuses a time that cannot be read
+        return Decision(Kind(fields.pop("kind")), **fields)
+
+    remedy = "Put it back from a backup, or delete it and make that decision again."
+    return read_record(path, build, remedy)

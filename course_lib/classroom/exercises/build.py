@@ -12,7 +12,7 @@ import numpy as np
 
 import course_lib
 from course_lib.classroom.checking.attempt import attempt
-from course_lib.classroom.checking.key import Key, KeyCase, Question
+from course_lib.classroom.checking.key import Key, KeyCase, Question, names_meant
 from course_lib.classroom.checking.matching import places_in
 from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import to_source
@@ -37,7 +37,7 @@ def find_solutions(folder: Path | None = None) -> Path:
 
 def exercise_names(solutions: Path) -> list[str]:
     """The sets that have both a notebook and checks."""
-    names = (path.stem for path in solutions.glob("*.ipynb"))
+    names = (path.stem for path in solutions.glob("[!.]*.ipynb"))
     return sorted(name for name in names if (solutions / "checks" / f"{name}.py").exists())
 
 
@@ -45,9 +45,9 @@ def select_names(solutions: Path, wanted: list[str]) -> list[str]:
     """The exercises whose names start with any of `wanted`, or all of them."""
     names = exercise_names(solutions)
     for start in wanted:
-        if not any(name.startswith(start) for name in names):
+        if not names_meant(start, names):
             raise CourseError(f"There is no exercise {start!r}. Choose from {', '.join(names)}.")
-    return [name for name in names if not wanted or name.startswith(tuple(wanted))]
+    return sorted({name for start in wanted or [""] for name in names_meant(start, names)})
 
 
 def load_checks(solutions: Path, name: str) -> Checks:

@@ -11,6 +11,7 @@ from typing import Any
 
 from course_lib.classroom.checking.key import POINTS, WrittenQuestion, add_points
 from course_lib.classroom.errors import CourseError
+from course_lib.classroom.submissions.pictures import with_pictures_inline
 
 # Spelt in pieces, so that a search of a student copy for the marker finds only real leaks.
 BEGIN, END = (f"### {edge} SOLUTION" for edge in ("BEGIN", "END"))
@@ -35,21 +36,21 @@ class SolutionNotebook:
         self.name = path.stem
         # Not through nbformat, whose import takes longer than grading a notebook.
         self.cells = [
-            SimpleNamespace(**cell | {"source": "".join(cell["source"])})
+            SimpleNamespace(**cell | {"source": with_pictures_inline(cell)})
             for cell in json.loads(path.read_bytes())["cells"]
         ]
         self.title = self.cells[0].source.splitlines()[0].lstrip("# ")
 
     def code(self) -> list[str]:
         """The code cells, except for checks and demonstrations."""
-        return [
-            cell.source
+        sources = (
+            re.sub(f"(?m)^{CHECK_CELL.pattern}", "", cell.source)
             for cell in self.cells
             if cell.cell_type == "code"
             and "when_answered" not in cell.source
             and "demo" not in cell.metadata.get("tags", [])
-            and not CHECK_CELL.fullmatch(cell.source)
-        ]
+        )
+        return [source for source in sources if source.strip()]
 
     def run(self) -> dict[str, Any]:
         """Execute that code, and return what it defines."""

@@ -66,8 +66,10 @@ def grade_class(
     register, roster = _admit(source, store, outlines, wanted, student, roster_files)
     rows = draw_up(register.students, outlines, [roster.exercise] if roster else wanted)
 
-    store.note(seed=seed, limits=asdict(limits), confinement=confinement.name)
-    register.save()
+    store.create()
+    with register.locked():
+        store.note(seed=seed, limits=asdict(limits), confinement=confinement.name)
+        register.save()
     needed = sorted({row.exercise for row in rows if row.exercise})
     sets = {name: load_checks(solutions, name) for name in needed}
     keys = {name: build_key(checks, seed) for name, checks in sets.items()}
@@ -146,7 +148,7 @@ def _grade_rows(
     def grade(identity: str, alike: list[tuple[Row, Submission]]) -> None:
         key = keys[alike[0][0].exercise]
         if (result := store.load(identity)) is None:
-            result = replace(grader.grade(alike[0][1], key, data[key.name]), written={})
+            result = grader.grade(alike[0][1], key, data[key.name])
             store.save(identity, result)
         for row, submission in alike:
             written = {q.name: submission.written_answer(key, q) for q in key.written}
@@ -177,7 +179,7 @@ def _grade_rows(
 def _write_up(
     rows: list[Row], keys: dict[str, Key], store: Store, register: Register, roster: Roster | None
 ) -> list[str]:
-    with store.locked():
+    with register.locked():
         if roster:
             remember(roster, store.folder)
         book = assemble(store, rows, keys, register.former_labels)

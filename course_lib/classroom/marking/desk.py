@@ -15,8 +15,9 @@ from course_lib.classroom.marking.ledger import Change, Ledger
 from course_lib.classroom.marking.rendering import render
 from course_lib.classroom.marking.scheme import SHEET, Answer, Line, Scheme
 from course_lib.classroom.marks_folder import snapshot
+from course_lib.classroom.marks_folder.mark_sheet import MarkSheet
 from course_lib.classroom.marks_folder.store import Store, digest
-from course_lib.classroom.marks_folder.written_marks import Sheet, list_answers
+from course_lib.classroom.marks_folder.written_marks import list_answers
 from course_lib.classroom.submissions.pictures import Picture
 from course_lib.classroom.submissions.submission import pasted_pictures
 
@@ -50,7 +51,7 @@ class Desk:
     def _read(self) -> None:
         rows, keys = snapshot.load_snapshot(Store(self.folder))
         questions = defaultdict(list)
-        for answer in list_answers(Sheet(self.folder / SHEET), rows, keys, {}):
+        for answer in list_answers(MarkSheet(self.folder / SHEET), rows, keys, {}):
             questions[answer.heading].append(answer)
         # In the order of the ids, which gives no name away and differs from question to question.
         for answers in questions.values():

@@ -5,18 +5,14 @@ stands, so work done unseen by another marker stands beside theirs. No clock or 
 and copies of the folder merge by pooling their files.
 """
 
-import json
-import os
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from course_lib.classroom.errors import CourseError
-from course_lib.classroom.files import write_whole
+from course_lib.classroom.marks_folder.records import read_record, records_in, write_record
 
 FOLDER = "marking"
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -41,17 +37,16 @@ class Ledger:
 
     def refresh(self) -> None:
         """Read what other programs have added."""
-        names = os.listdir(self.folder) if self.folder.is_dir() else []
-        for name in set(names) - self._files:
-            if name.endswith(".json") and not name.startswith("."):
-                self._take(name, _read(self.folder / name))
+        for path in records_in(self.folder):
+            if path.name not in self._files:
+                self._take(path.name, _read(path))
 
     def add(self, change: Change) -> bool:
         """Store a change, unless it is here already."""
         if change.id in self.subjects.get(change.subject, {}):
             return False
         name = f"{change.id}.json"
-        write_whole(self.folder / name, json.dumps({"format": FORMAT} | asdict(change)).encode())
+        write_record(self.folder / name, asdict(change))
         self._take(name, change)
         return True
 
@@ -70,13 +65,13 @@ class Ledger:
 
 
 def _read(path: Path) -> Change:
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields.pop("format") == FORMAT and (change := Change(**fields)).id.isalnum():
-            return change
-    except (ValueError, KeyError, TypeError, AttributeError):
-        pass
-    raise CourseError(
-        f"{path} is damaged, or is from another version of the grader. It holds one change to a "
-        "mark, comment or rubric line. Copy it here again, or delete it to do without that change."
+    def build(fields: dict[str, Any]) -> Change:
+        if not fields["id"].isalnum():  # a merge makes a file's name of it
+            raise ValueError
+        return Change(**fields)
+
+    remedy = (
+        "It holds one change to a mark, comment or rubric line. Copy it here again, or delete it "
+        "to do without that change."
     )
+    return read_record(path, build, remedy)

@@ -12,6 +12,7 @@ from course_lib.classroom.marking.ledger import Change
 from course_lib.classroom.marking.scheme import SHEET, typed_changes
 from course_lib.classroom.marks_folder.gradebook import open_gradebook
 from course_lib.classroom.marks_folder.outputs import rewrite
+from course_lib.classroom.marks_folder.records import records_in
 
 
 def merge(folder: Path, copy: Path) -> list[str]:
@@ -53,7 +54,7 @@ def _typed(desk: Desk) -> list[Change]:
 
 def _decide(folder: Path, ours: decisions.Ledger, theirs: decisions.Ledger) -> list[str]:
     """Copy the decisions, and name any that was made in one folder and is overridden by another."""
-    here, there = ({path.name for path in one.folder.glob("*.json")} for one in (ours, theirs))
+    here, there = ({path.name for path in records_in(one.folder)} for one in (ours, theirs))
     for name in there - here:
         write_whole(ours.folder / name, (theirs.folder / name).read_bytes())
     book = open_gradebook(folder)

@@ -1,38 +1,26 @@
-"""The class that an output folder remembers, so that later files join it and replace nobody.
+"""The class that a marks folder remembers, so that later files join it and replace nobody."""
 
-`handed_in/` has a file for each student, with the text of their notebooks. So a new seed or a
-mended check reaches everybody, wherever their files have gone.
-"""
-
-import csv
-import io
-import json
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.files import write_whole
 from course_lib.classroom.lists import listing
-from course_lib.classroom.marks_folder.spreadsheets import as_typed
-from course_lib.classroom.marks_folder.store import FORMAT, Store, file_stems
-from course_lib.classroom.submissions.export import Entry, settled
+from course_lib.classroom.marks_folder.handed_in import FOLDER, HandedIn, stored
+from course_lib.classroom.marks_folder.migration import former_labels
+from course_lib.classroom.marks_folder.store import Store
+from course_lib.classroom.submissions.export import Entry
 from course_lib.classroom.submissions.names import resembles, those_called, words
-from course_lib.classroom.submissions.rows import GRADED
 from course_lib.classroom.submissions.students import Student, labelled
-from course_lib.classroom.submissions.submission import Unreadable
-
-FOLDER = "handed_in"
-KEPT = ("parts", "modified", "source", "run", "mark_ids")  # of each file
-KNOWN = ("name", "id", "site", "uid", "full_name", "logins", "is_team", "team")  # of each student
 
 
 class Register:
     def __init__(self, store: Store) -> None:
-        self.store, self.folder = store, store.folder / FOLDER
-        self.students = labelled([_read(path) for path in self.folder.glob("*.json")])
-        self.former_labels = _former_labels(store)
+        self.store, self.handed_in = store, HandedIn(store.folder)
+        self.students = self.handed_in.read()
+        self.former_labels = former_labels(store)
         self.problems: list[str] = []
         self._earlier = list(self.students)
         self._seen: list[Student] = []
@@ -135,8 +123,8 @@ class Register:
         if 2 * len(familiar) > len(arrivals):
             return
         for arrival, student in familiar:
-            seen = [_stored(file) for file in student.files]
-            is_other_work = any(_stored(file) not in seen for file in arrival.files)
+            seen = [stored(file) for file in student.files]
+            is_other_work = any(stored(file) not in seen for file in arrival.files)
             is_from_here = any(file.source == origin for file in student.files)
             if seen and is_other_work and not (arrival.id or arrival.is_team or is_from_here):
                 self.problems.append(
@@ -171,16 +159,19 @@ class Register:
                 "class, delete their lines from gradebook.csv."
             )
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Lock the folder, unless saving this class would undo another command's work."""
+        with self.store.locked():
+            if self.handed_in.has_changed():
+                raise CourseError(
+                    f"Another command has changed the class in {self.store.folder} meanwhile. Run "
+                    "this one again; its finished results are kept."
+                )
+            yield
+
     def save(self) -> None:
-        stems = file_stems([student.label for student in self.students])
-        paths = {self.folder / f"{stems[s.label]}.json": s for s in self.students}
-        for path, student in paths.items():
-            write_whole(
-                path, json.dumps({"format": FORMAT} | fields_of(student), indent=1).encode()
-            )
-        for path in set(self.folder.glob("*.json")) - set(paths):
-            if not any(map(path.samefile, paths)):  # a label has changed
-                path.unlink()
+        self.handed_in.write(self.students)
 
     def changes(self) -> list[str]:
         """For the summary: who joined a class that was there already, and who was only kept."""
@@ -197,23 +188,10 @@ class Register:
         return lines
 
 
-def _former_labels(store: Store) -> dict[str, str]:
-    """Whose each graded file was, by a gradebook that was written without `handed_in/`."""
-    path = store.folder / "gradebook.csv"
-    if store.record.get("has_register") or not path.exists():
-        return {}
-    lines = csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig", errors="replace")))
-    return {
-        as_typed(line.get("file") or ""): as_typed(line.get("student") or "")
-        for line in lines
-        if line.get("status") == GRADED
-    }
-
-
 def _whereabouts(student: Student) -> set[tuple[Path, str]]:
     """Where each of a student's files lay, and what it held."""
     return {
-        (Path(f.source, *([] if f.source.endswith(".ipynb") else f.parts)), str(_stored(f)))
+        (Path(f.source, *([] if f.source.endswith(".ipynb") else f.parts)), str(stored(f)))
         for f in student.files
     }
 
@@ -222,7 +200,7 @@ def _merged(old: list[Entry], new: list[Entry], origin: str) -> list[Entry]:
     """A student's files. One that was seen before keeps its place in the order of arrival."""
     kept = []
     for file in old:
-        again = [n for n in new if _upload(n) == _upload(file) and _stored(n) == _stored(file)]
+        again = [n for n in new if _upload(n) == _upload(file) and stored(n) == stored(file)]
         for twin in again:
             twin.run, twin.mark_ids = file.run, file.mark_ids
         if not again and file.source != origin:
@@ -233,40 +211,3 @@ def _merged(old: list[Entry], new: list[Entry], origin: str) -> list[Entry]:
 def _upload(file: Entry) -> str:
     """Its name, without the LATE that Canvas takes out when an extension is granted."""
     return file.name.replace("LATE_", "", 1)
-
-
-def _stored(file: Entry) -> dict[str, Any]:
-    if isinstance(file.content, Unreadable):
-        return {"status": file.content.status, "reason": str(file.content)}
-    return {"notebook": file.content.decode()}
-
-
-def fields_of(student: Student) -> dict[str, Any]:
-    files = [{name: getattr(f, name) for name in KEPT} | _stored(f) for f in student.files]
-    return {name: getattr(student, name) for name in KNOWN} | {"files": files}
-
-
-def student_from(fields: dict[str, Any]) -> Student:
-    def entry(stored: dict[str, Any]) -> Entry:
-        if "notebook" in stored:
-            load = settled(stored["notebook"].encode())
-        else:
-            load = settled(Unreadable(stored["status"], stored["reason"]))
-        kept: dict[str, Any] = {name: stored[name] for name in KEPT}
-        return Entry(tuple(kept.pop("parts")), load, **kept)
-
-    files = [entry(file) for file in fields.pop("files")]
-    return Student(**fields, files=files)
-
-
-def _read(path: Path) -> Student:
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields.pop("format") == FORMAT:
-            return student_from(fields)
-    except (ValueError, KeyError, TypeError, AttributeError):
-        pass
-    raise CourseError(
-        f"{path} is damaged, or is from another version of the grader. Delete it, and grade that "
-        "student's file again."
-    )

@@ -1,14 +1,14 @@
 """`graded.json`: the last finished run, from which every table and page can be written again."""
 
-import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from course_lib.classroom.checking.key import Key, Question, WrittenQuestion
+from course_lib.classroom.checking.key import Key
+from course_lib.classroom.checking.verdict import Result
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.files import write_whole
-from course_lib.classroom.marks_folder.register import fields_of, student_from
-from course_lib.classroom.marks_folder.store import FORMAT, Store, result_from
+from course_lib.classroom.marks_folder.handed_in import fields_of, student_from
+from course_lib.classroom.marks_folder.records import read_record, write_record
+from course_lib.classroom.marks_folder.store import Store
 from course_lib.classroom.submissions.rows import Row
 
 NAME = "graded.json"
@@ -17,7 +17,6 @@ NAME = "graded.json"
 def save_snapshot(store: Store, rows: list[Row], keys: dict[str, Key]) -> None:
     students = list(dict.fromkeys(row.student for row in rows))
     fields = {
-        "format": FORMAT,
         "keys": [asdict(_without_cases(key)) for key in keys.values()],
         "students": [fields_of(student) for student in students],
         "rows": [
@@ -31,27 +30,19 @@ def save_snapshot(store: Store, rows: list[Row], keys: dict[str, Key]) -> None:
         ],
         "labels": [student.label for student in students],
     }
-    write_whole(store.folder / NAME, json.dumps(fields).encode())
+    write_record(store.folder / NAME, fields)
 
 
 def load_snapshot(store: Store) -> tuple[list[Row], dict[str, Key]]:
     """The rows, without their written marks, and the keys, without their cases."""
+    store.require()
     path = store.folder / NAME
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] == FORMAT:
-            return _rows(fields), {key["name"]: _key(key) for key in fields["keys"]}
-    except (FileNotFoundError, NotADirectoryError):
-        if not store.exists:
-            raise CourseError(
-                f"{store.folder} is not a folder that `course grade` wrote."
-            ) from None
-    except (ValueError, LookupError, TypeError, AttributeError):
-        pass
-    raise CourseError(
-        f"{store.folder} has no finished run from this version of the grader. Grade the class's "
-        "download into it once more; its marks and decisions are kept."
-    )
+    remedy = "Grade the class's download into the folder once more, which keeps its marks."
+    if not path.exists():
+        raise CourseError(
+            f"{store.folder} has no finished run from this version of the grader. {remedy}"
+        )
+    return read_record(path, lambda fields: (_rows(fields), _keys(fields)), remedy)
 
 
 def _without_cases(key: Key) -> Key:
@@ -62,11 +53,8 @@ def _without_cases(key: Key) -> Key:
     )
 
 
-def _key(fields: dict[str, Any]) -> Key:
-    fields["questions"] = list(map(Question.read, fields["questions"]))
-    fields["earlier"] = {name: Question.read(q) for name, q in fields["earlier"].items()}
-    fields["written"] = [WrittenQuestion(**question) for question in fields["written"]]
-    return Key(**fields)
+def _keys(fields: dict[str, Any]) -> dict[str, Key]:
+    return {key["name"]: Key.from_fields(key) for key in fields["keys"]}
 
 
 def _rows(fields: dict[str, Any]) -> list[Row]:
@@ -76,5 +64,5 @@ def _rows(fields: dict[str, Any]) -> list[Row]:
     for row in fields["rows"]:
         row["student"] = student = students[row["student"]]
         row["file"] = None if row["file"] is None else student.files[row["file"]]
-        row["result"] = row["result"] and result_from(row["result"])
+        row["result"] = row["result"] and Result.from_fields(row["result"])
     return [Row(**row) for row in fields["rows"]]

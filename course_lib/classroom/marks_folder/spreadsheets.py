@@ -2,10 +2,33 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from course_lib.classroom.errors import CourseError
+
 FORMULA = ("=", "+", "-", "@")  # a spreadsheet would run a cell that starts so
+DELIMITERS = ",;\t|"  # Excel uses semicolons in many countries
+
+Rows = list[tuple[int, list[str]]]  # each with its number, as a spreadsheet counts
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise CourseError(f"{path} is not CSV in UTF-8. Save it again as 'CSV UTF-8'.") from None
+
+
+def readings(text: str) -> Iterator[tuple[str, Rows]]:
+    """The rows under each delimiter. The caller knows the right one by its headings."""
+    for delimiter in DELIMITERS:
+        lines = io.StringIO(text, newline="")
+        with suppress(csv.Error):
+            rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            yield delimiter, list(enumerate(rows, start=1))
 
 
 def _cell(value: Any) -> str:

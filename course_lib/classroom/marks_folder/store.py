@@ -2,22 +2,21 @@
 
 import hashlib
 import itertools
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from course_lib.classroom.checking.verdict import Result, Verdict
+from course_lib.classroom.checking.verdict import Result
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import write_whole
+from course_lib.classroom.marks_folder.records import read_record, write_record
 
-FORMAT = 1
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.I)
 
 
@@ -42,63 +41,53 @@ def unedited(path: Path, ours: list[str]) -> Path:
     return next(p for p in paths if not p.exists() or digest(p.read_bytes()) in ours)
 
 
-def result_from(fields: dict[str, Any]) -> Result:
-    verdicts = [Verdict(**verdict) for verdict in fields.pop("verdicts")]
-    return Result(verdicts, **fields)
-
-
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._record_path = folder / "run.json"
-        self.record: dict[str, Any] = {"format": FORMAT, "tables": []}
+        self.record: dict[str, Any] = {"tables": []}
         self._read_record()
 
     @property
     def exists(self) -> bool:
         return self._record_path.exists()
 
+    def create(self) -> None:
+        if not self.exists:
+            self.note()
+
+    def require(self) -> None:
+        if not self.exists:
+            raise CourseError(f"{self.folder} is not a folder that `course grade` wrote.")
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other processes from writing. The lock goes when its holder does."""
-        if not self.exists:
-            raise CourseError(f"{self.folder} is not a folder that `course grade` wrote.")
+        self.require()
         with FileLock(self.folder / ".lock"):
             self._read_record()
             yield
 
     def _read_record(self) -> None:
         if self.exists:
-            try:
-                self.record = json.loads(self._record_path.read_bytes())
-                is_ours = self.record["format"] == FORMAT
-            except (ValueError, KeyError, TypeError):
-                is_ours = False
-            if not is_ours:
-                raise CourseError(
-                    f"{self._record_path} is damaged, or is from another version of the grader. "
-                    "Choose another folder for --out."
-                )
+            self.record = read_record(self._record_path, dict, "Choose another folder for --out.")
 
     def note(self, **facts: Any) -> None:
-        """Record how the marks were reached."""
+        """Record how the marks were reached. Call this with the folder locked."""
         self.record |= facts
-        write_whole(self._record_path, json.dumps(self.record, indent=1).encode())
+        write_record(self._record_path, self.record, indent=1)
 
     def _result_path(self, identity: str) -> Path:
         return self.folder / "results" / f"{identity[:32]}.json"
 
     def load(self, identity: str) -> Result | None:
         """A finished result, or None if it has to be worked out."""
-        try:
-            fields = json.loads(self._result_path(identity).read_bytes())
-            return result_from(fields) if fields.pop("format") == FORMAT else None
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            return None
+        with suppress(FileNotFoundError, CourseError):
+            return read_record(self._result_path(identity), Result.from_fields, "")
+        return None
 
     def save(self, identity: str, result: Result) -> None:
-        content = json.dumps({"format": FORMAT} | asdict(result))
-        write_whole(self._result_path(identity), content.encode())
+        write_record(self._result_path(identity), asdict(result))
 
     def write_table(self, name: str, content: bytes) -> Path:
         """Write a table, beside the old one if somebody has edited that."""

@@ -79,10 +79,7 @@ class Grader:
             for place, question in enumerate(key.questions):
                 verdicts[question.name] = session.verdict(question, verdicts, solution)
                 on_verdict(place, verdicts[question.name])
-        written = {
-            question.name: submission.written_answer(key, question) for question in key.written
-        }
-        return Result(list(verdicts.values()), session.remarks(), written)
+        return Result(list(verdicts.values()), session.remarks())
 
 
 @dataclass

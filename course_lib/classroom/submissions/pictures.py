@@ -44,6 +44,26 @@ def attached(cell: dict[str, Any]) -> dict[str, Picture]:
         return {}
 
 
+def _address(found: re.Match) -> str:
+    return (found["link"] or found["tag"]).strip()
+
+
+def _attachment(address: str, attachments: dict[str, Picture]) -> Picture | None:
+    name = address.removeprefix("attachment:")
+    return attachments.get(name) or attachments.get(unquote(name))
+
+
+def with_pictures_inline(cell: dict[str, Any]) -> str:
+    """A cell's text, with its pictures inside it. So they go wherever their lines go."""
+
+    def inline(found: re.Match) -> str:
+        if picture := _attachment(address := _address(found), attached(cell)):
+            return found[0].replace(address, f"data:{picture.type};base64,{picture.base64}")
+        return found[0]
+
+    return PICTURE.sub(inline, "".join(cell["source"]))
+
+
 def name_pictures(
     text: str, attachments: dict[str, Picture], given: Sequence[str] = ()
 ) -> tuple[str, list[Picture]]:
@@ -51,9 +71,8 @@ def name_pictures(
     pictures = []
 
     def rename(found: re.Match) -> str:
-        address = (found["link"] or found["tag"]).strip()
-        name = address.removeprefix("attachment:")
-        picture = attachments.get(name) or attachments.get(unquote(name))
+        address = _address(found)
+        picture = _attachment(address, attachments)
         inline = INLINE.match(address)
         if inline and inline[1] in TYPES and not any(address in cell for cell in given):
             picture = Picture(inline[1], inline[2])

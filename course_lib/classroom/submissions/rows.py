@@ -70,7 +70,8 @@ def _inspect(student: Student, file: Entry, keys: list[Key]) -> Row:
         if CANVAS_ENTRY.search(file.name) and student.site == "Canvas":
             problem = Unreadable(problem.status, "it is text or a link that was typed into Canvas")
         return Row(student, named, problem.status, file, [f"{file.parts[-1]}: {problem}."])
-    return Row(student, key.name, GRADED, file, answered=submission.answered(key))
+    answered = submission.answered(key) if key.questions else 1  # an essay needs no code
+    return Row(student, key.name, GRADED, file, answered=answered)
 
 
 def _best_first(rows: list[Row]) -> list[Row]:

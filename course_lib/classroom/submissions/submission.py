@@ -14,7 +14,7 @@ from course_lib.classroom.submissions.pictures import (
     attached,
     name_pictures,
 )
-from course_lib.classroom.submissions.statements import split_cell
+from course_lib.classroom.submissions.statements import names_answered, split_cell
 from course_lib.classroom.submissions.written import find_answer
 
 
@@ -100,7 +100,7 @@ class Submission:
 
     def answered(self, key: Key) -> int:
         """How many of the exercise's functions are no longer blank."""
-        written = {name for s in self.statements if not s.is_stub for name in s.binds}
+        written = names_answered(self.statements)
         return sum(question.answer in written for question in key.for_copy(written).questions)
 
     def recognise(self, keys: Iterable[Key]) -> Key:
@@ -111,7 +111,7 @@ class Submission:
 
         def evidence(key: Key) -> float:
             questions = key.for_copy(defined).questions
-            share = sum(q.answer in defined for q in questions) / len(questions)
+            share = sum(q.answer in defined for q in questions) / (len(questions) or 1)
             titled = any(text.startswith(f"# {key.title}") for _, text in self.cells)
             return share + 0.3 * (key.name in declared) + 0.2 * titled
 
