@@ -30,5 +30,6 @@ dependencies:
   - pip
   - pip:
       - playwright>=1.50
-      # The course, with jupyterlab-deck and XGBoost. pip would overwrite conda's XGBoost.
+      - quantile-forest>=1.4
+      # The course, with the rest of pyproject.toml's list. pip would overwrite conda's XGBoost.
       - --editable .
