@@ -11,7 +11,7 @@ from course_lib.algorithms.adaboost import adaboost, reweight
 from course_lib.cart import DecisionTreeClassifier
 from course_lib.estimators.base import StagedClassifier, as_shares, last
 from course_lib.estimators.constraints import ENSEMBLE, ESTIMATOR, POSITIVE
-from course_lib.estimators.learners import LearnerEnsemble
+from course_lib.estimators.learner_ensemble import LearnerEnsemble
 from course_lib.estimators.progress import with_progress
 from course_lib.estimators.tree_sum import TreeSum, as_votes
 from course_lib.tables.column_names import as_given
@@ -44,6 +44,7 @@ class AdaBoostClassifier(StagedClassifier, LearnerEnsemble):
         return DecisionTreeClassifier(max_depth=1) if self.estimator is None else self.estimator
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit up to `n_estimators` learners, each with more weight on the last one's mistakes."""
         data, rng = self._read(X, y, sample_weight), make_rng(self.random_state)
         M, K = self.n_estimators, data.n_outputs
         kept: list[tuple] = []
@@ -92,9 +93,11 @@ class AdaBoostClassifier(StagedClassifier, LearnerEnsemble):
         return self._output(X) if self._has_our_trees else last(self._staged_scores(X))
 
     def decision_function(self, X: Any) -> NDArray:
+        """The weighted vote for each class; for two classes, the second's lead, from −2 to 2."""
         return _as_decisions(self._scores(X))
 
     def staged_decision_function(self, X: Any) -> Iterator[NDArray]:
+        """Yield the scores after 1, 2, 3 … learners."""
         return map(_as_decisions, self._staged_scores(X))
 
     def predict_proba(self, X: Any) -> NDArray:
@@ -102,6 +105,7 @@ class AdaBoostClassifier(StagedClassifier, LearnerEnsemble):
         return softmax(self._scores(X) / self._n_rivals, axis=1)
 
     def staged_predict_proba(self, X: Any) -> Iterator[NDArray]:
+        """Yield the probabilities after 1, 2, 3 … learners."""
         return (softmax(scores / self._n_rivals, axis=1) for scores in self._staged_scores(X))
 
     def staged_row_weights(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[NDArray]:
@@ -116,6 +120,7 @@ class AdaBoostClassifier(StagedClassifier, LearnerEnsemble):
 
     @property
     def feature_importances_(self) -> NDArray:
+        """The mean of the learners' importances, weighted by their α."""
         self._check_fitted()
         return self._mean_importances(self.estimator_weights_)
 

@@ -13,19 +13,14 @@ from numpy.typing import NDArray
 from course_lib.algorithms.bagged_boosting import bagged_boost
 from course_lib.algorithms.classification_losses import LogLoss, SoftmaxLoss
 from course_lib.algorithms.regression_losses import Loss, SquaredError
-from course_lib.boosting import GradientBoosting
 from course_lib.engine.grower import Grower
 from course_lib.engine.routing import RouterCache
-from course_lib.estimators.additive import (
-    AdditiveClassifier,
-    AdditiveModel,
-    AdditiveRegressor,
-    before_any_tree,
-)
+from course_lib.estimators.additive import AdditiveClassifier, AdditiveModel, AdditiveRegressor
 from course_lib.estimators.constraints import N_JOBS, RANDOM_STATE
 from course_lib.estimators.folds import deal, make_folds
 from course_lib.estimators.newton_rounds import newton_rounds, newton_settings
 from course_lib.estimators.parallel import parallel_map
+from course_lib.estimators.rounds import before_any_tree
 from course_lib.estimators.rows import Rows
 from course_lib.estimators.target_encoding import encode_again, target_encoded
 from course_lib.newton import NewtonBoostingRegressor
@@ -38,7 +33,7 @@ _FOR_CLASSES = {"reg_lambda": 1.5, "min_child_weight": 0.3}
 
 
 class BaggedBoosting(AdditiveModel):
-    """`n_rounds_` holds each booster's rounds. `trees_` holds their trees, round by round."""
+    """What the two bagged boosters share."""
 
     _parameter_constraints = {"cv": ["cv_object"], "n_jobs": N_JOBS, "random_state": RANDOM_STATE}
 
@@ -46,7 +41,10 @@ class BaggedBoosting(AdditiveModel):
         self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
-        """Rows with the same entry in `groups` are held out together."""
+        """Fit a booster for each fold. Rows with the same entry in `groups` are held out together.
+
+        `n_rounds_` holds each booster's rounds, and `trees_` their trees, round by round.
+        """
         plain, rng = self._read(X, y, sample_weight, groups), make_rng(self.random_state)
         # The lightest row counts as one row, unless it is far lighter than most.
         w = plain.weights / max(plain.weights.min(), plain.weights.mean() / 4)
@@ -104,8 +102,6 @@ class BaggedBoosting(AdditiveModel):
 
     def _base_learner(self) -> Any:
         return self._booster()._base_learner()
-
-    feature_importances_ = GradientBoosting.feature_importances_
 
 
 class BaggedBoostingRegressor(AdditiveRegressor, BaggedBoosting):

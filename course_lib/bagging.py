@@ -29,6 +29,11 @@ class Bagging(Average):
     """The fit that bagging and random forests share."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit each member to its own sample, in which heavier rows are drawn more often.
+
+        `oob_score=True`, or a function of (y, predictions), also sets `oob_score_`, `oob_errors_`
+        and `oob_prediction_` or, for classes, `oob_decision_function_`.
+        """
         data = self._read(X, y, sample_weight)
         template, weights = self._share_out_weights(data)
         if is_grown_here(template):

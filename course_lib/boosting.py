@@ -19,17 +19,11 @@ from course_lib.algorithms.regression_losses import (
 from course_lib.algorithms.splitting import TIE
 from course_lib.cart import DecisionTreeRegressor
 from course_lib.engine.grower import Grower
-from course_lib.estimators import additive
-from course_lib.estimators.additive import (
-    AdditiveClassifier,
-    AdditiveModel,
-    AdditiveRegressor,
-    before_any_tree,
-)
-from course_lib.estimators.base import as_shares
+from course_lib.estimators.additive import AdditiveClassifier, AdditiveModel, AdditiveRegressor
 from course_lib.estimators.constraints import ENCODING, ENSEMBLE, SHARE, at_least, between, one_of
 from course_lib.estimators.folds import hold_out
 from course_lib.estimators.progress import with_progress
+from course_lib.estimators.rounds import as_one_learner, before_any_tree, max_step, with_steps
 from course_lib.estimators.rows import Rows
 from course_lib.estimators.target_encoding import target_encoded
 from course_lib.estimators.tree_parameters import GROWING, how_many, tree_settings
@@ -39,8 +33,7 @@ _ROBUST_LOSSES = (QuantileLoss, HuberLoss)
 
 
 class GradientBoosting(AdditiveModel):
-    """`train_score_` is the mean training loss after each round, and `validation_score_` the same
-    on the rows that early stopping holds out."""
+    """What the two gradient boosters share."""
 
     _parameter_constraints = {
         **GROWING,
@@ -57,6 +50,11 @@ class GradientBoosting(AdditiveModel):
         return DecisionTreeRegressor(**{name: getattr(self, name) for name in GROWING})
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Boost for `n_estimators` rounds, or until early stopping; `n_estimators_` are kept.
+
+        `train_score_` is the mean training loss after each round, and `validation_score_` the same
+        on the rows that early stopping holds out. The model is `baseline_` plus all of `trees_`.
+        """
         data, rng = self._read(X, y, sample_weight), make_rng(self.random_state)
         loss, y, patience = self._make_loss(data), data.outputs, self.n_iter_no_change
         # A loss that shrugs off outliers should not meet them again in the labels' means.
@@ -69,11 +67,11 @@ class GradientBoosting(AdditiveModel):
         train_scores, held_scores = [], []
 
         def fit_trees(r: NDArray, w: NDArray) -> tuple:
-            return additive.as_one_learner([grower.grow_and_place(own, w, rng) for own in r])
+            return as_one_learner([grower.grow_and_place(own, w, rng) for own in r])
 
         def scored(rounds: Iterable) -> Iterator[tuple]:
             for trees, steps, f in with_progress(rounds, self.n_estimators, self.verbose, "round"):
-                trees = additive.with_steps(trees, steps)
+                trees = with_steps(trees, steps)
                 train_scores.append(loss(y, f, w))
                 if patience:
                     held_scores.append(loss(y[:, held], f[:, held], data.weights[held]))
@@ -90,12 +88,6 @@ class GradientBoosting(AdditiveModel):
                 kept = [trees for trees, _ in rounds]
         self.train_score_, self.validation_score_ = np.array(train_scores), np.array(held_scores)
         return self._adopt(loss, baseline, kept, data)
-
-    @property
-    def feature_importances_(self) -> NDArray:
-        """Each feature's share of the trees' gains."""
-        self._check_fitted()
-        return as_shares(self._gains(self.trees_).sum(axis=0))
 
 
 class GradientBoostingRegressor(AdditiveRegressor, GradientBoosting):
@@ -188,5 +180,5 @@ class GradientBoostingClassifier(AdditiveClassifier, GradientBoosting):
             raise ValueError(f"The exponential loss is for two classes, but y has {K}.")
         if K != 2:
             loss = SoftmaxLoss(caution=K / max(1, K - 1))
-        loss.max_step = additive.max_step(self.learning_rate)
+        loss.max_step = max_step(self.learning_rate)
         return loss

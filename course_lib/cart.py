@@ -104,10 +104,12 @@ class DecisionTree(TreeModel):
         return Bunch(ccp_alphas=steps["price"].to_numpy(), impurities=steps["error"].to_numpy())
 
     def get_depth(self) -> int:
+        """The most splits between the root and a leaf."""
         self._check_fitted()
         return self.tree_.max_depth
 
     def get_n_leaves(self) -> int:
+        """The number of leaves, after any pruning."""
         self._check_fitted()
         return self.tree_.n_leaves
 
@@ -178,4 +180,5 @@ class DecisionTreeRegressor(RegressorMixin, DecisionTree):
         self._keep(locals())
 
     def predict(self, X: Any) -> NDArray:
+        """The mean target in each row's leaf."""
         return self._output(X)[:, 0]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from course_lib.algorithms import partial_dependence as textbook
 from course_lib.engine.threads import blocks
-from course_lib.tables.columns import as_table
+from course_lib.tables.columns import as_table, refuse_repeated_names
 from course_lib.tables.inputs import check_weights
 from course_lib.tables.trial_values import as_grid, default_grid
 
@@ -71,6 +71,7 @@ def partial_dependence(
     and is on by default for one feature.
     """
     table = pd.DataFrame(as_table(X))
+    refuse_repeated_names(table)
     weights = check_weights(sample_weight, len(table))
     table, weights = table[weights > 0], weights[weights > 0]
     asked = [features] if np.ndim(features) == 0 else list(features)
@@ -107,8 +108,6 @@ def class_position(classes: NDArray | None, label: Any) -> int:
 
 def _find_columns(table: pd.DataFrame, features: list) -> list:
     """A name comes before a position, where a whole number could be either."""
-    if not table.columns.is_unique:
-        raise ValueError("The columns of X need names of their own, but some are repeated.")
     names = []
     for feature in features:
         if feature in table.columns:

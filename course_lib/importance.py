@@ -37,9 +37,9 @@ def permutation_importance(
 ) -> pd.DataFrame:
     """How far any fitted model's score on (X, y) falls when each feature is shuffled.
 
-    Pass rows that the model was not fitted on. The result has a line for each feature, in column
-    order: `importance` is the mean fall over `n_repeats` shuffles, and `std` is the standard
-    deviation of those falls. `scoring` is scikit-learn's, by default accuracy or R².
+    Pass rows that the model was not fitted on. The result has a line for each feature, in the
+    order of training: `importance` is the mean fall over `n_repeats` shuffles, and `std` is the
+    standard deviation of those falls. `scoring` is scikit-learn's, by default accuracy or R².
 
     `groups` names features to shuffle together, as in `{"size": ["height", "weight"]}`. Groups may
     overlap, and a feature that is in none is shuffled alone.

@@ -11,12 +11,7 @@ from course_lib.algorithms.regression_losses import Loss, SquaredError
 from course_lib.cart import DecisionTreeRegressor
 from course_lib.engine.grower import Grower
 from course_lib.engine.threads import count_threads
-from course_lib.estimators.additive import (
-    AdditiveClassifier,
-    AdditiveModel,
-    AdditiveRegressor,
-    before_any_tree,
-)
+from course_lib.estimators.additive import AdditiveClassifier, AdditiveModel, AdditiveRegressor
 from course_lib.estimators.base import as_shares
 from course_lib.estimators.constraints import (
     ENCODING,
@@ -31,6 +26,7 @@ from course_lib.estimators.constraints import (
 from course_lib.estimators.evaluation import Evaluation
 from course_lib.estimators.newton_rounds import newton_rounds, newton_settings
 from course_lib.estimators.progress import with_progress
+from course_lib.estimators.rounds import before_any_tree
 from course_lib.estimators.rows import Rows
 from course_lib.estimators.target_encoding import target_encoded
 from course_lib.tables.inputs import make_rng
@@ -71,10 +67,7 @@ class NewtonBoosting(AdditiveModel):
             raise ValueError("early_stopping_rounds needs fit(..., eval_set=[(X_valid, y_valid)]).")
         (loss, weights), y = self._objective(data), data.outputs
         baseline = self._baseline(loss, y, weights)
-        f, show = (
-            before_any_tree(baseline, y),
-            self.verbose if verbose is None else verbose,
-        )
+        f, show = before_any_tree(baseline, y), self.verbose if verbose is None else verbose
         n_categories, settings = data.columns.n_categories, newton_settings(self, data.X.shape[1])
         with Grower(data.X, n_categories, settings, self.max_bin, self._n_threads) as grower:
             rounds = newton_rounds(self, loss, grower, y, f, weights, rng)
@@ -168,11 +161,9 @@ class NewtonBoostingRegressor(AdditiveRegressor, NewtonBoosting):
         return SquaredError(), data.weights
 
     def _baseline(self, loss: Loss, y: NDArray, weights: NDArray) -> NDArray:
-        return (
-            loss.best_constant(y, weights)
-            if self.base_score is None
-            else np.full(1, float(self.base_score))
-        )
+        if self.base_score is None:
+            return loss.best_constant(y, weights)
+        return np.full(1, float(self.base_score))
 
 
 class NewtonBoostingClassifier(AdditiveClassifier, NewtonBoosting):

@@ -1,7 +1,6 @@
-"""What both kinds of gradient boosting share: a round's trees, and predicting from their sum."""
+"""A fitted gradient booster of any kind: how it predicts, and what it can tell about itself."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -11,50 +10,10 @@ from sklearn.base import RegressorMixin
 from course_lib.algorithms.classification_losses import LogLoss
 from course_lib.engine.routing import RouterCache
 from course_lib.engine.tree import Tree
-from course_lib.estimators.base import Ensemble, StagedClassifier
+from course_lib.estimators.base import Ensemble, StagedClassifier, as_shares
+from course_lib.estimators.rounds import predict_round
 from course_lib.estimators.rows import Rows
 from course_lib.estimators.tree_sum import TreeModel, TreeSum
-
-# In log-odds. Steps of more than 4.35 can leap to and fro across a minimum for ever.
-_LONGEST_STEP = 4.0
-
-
-def max_step(learning_rate: float) -> float:
-    """The limit on a classifier's Newton step, before it is shrunk."""
-    return _LONGEST_STEP / learning_rate if learning_rate else np.inf
-
-
-def before_any_tree(baseline: NDArray, y: NDArray) -> NDArray:
-    """Outputs × rows: the baseline for every row, in a new array that the rounds may add to."""
-    return baseline[:, None] + np.zeros(y.shape)
-
-
-def as_one_learner(grown: Sequence[tuple[Tree, NDArray]]) -> tuple[list[Tree], NDArray]:
-    """A round's trees, and their leaves (outputs × rows), with all nodes numbered in one run."""
-    trees = [tree for tree, _ in grown]
-    if len(trees) == 1:
-        return trees, grown[0][1][None]
-    leaves = np.empty((len(trees), len(grown[0][1])), np.intp)
-    for out, (_, own), first in zip(leaves, grown, _first_nodes(trees), strict=False):
-        np.add(own, first, out=out)
-    return trees, leaves
-
-
-def with_steps(trees: list[Tree], steps: NDArray) -> list[Tree]:
-    """The trees, predicting these steps. No model that would predict NaN is let through."""
-    if not np.abs(steps).max() < 1e150:
-        raise ValueError("Boosting has diverged: its steps keep growing. Lower learning_rate.")
-    firsts = zip(trees, _first_nodes(trees), strict=False)
-    return [tree.with_values(steps[first : first + tree.n_nodes]) for tree, first in firsts]
-
-
-def _first_nodes(trees: list[Tree]) -> Iterator[int]:
-    return accumulate((tree.n_nodes for tree in trees), initial=0)
-
-
-def predict_round(trees: list[Tree], X: NDArray) -> NDArray:
-    """Outputs × rows: what one round adds to the prediction."""
-    return np.array([tree.predict(X)[:, 0] for tree in trees])
 
 
 class AdditiveModel(Ensemble, TreeModel):
@@ -99,6 +58,12 @@ class AdditiveModel(Ensemble, TreeModel):
         self._check_fitted()
         return self[:]
 
+    @property
+    def feature_importances_(self) -> NDArray:
+        """Each feature's share of the trees' gains."""
+        self._check_fitted()
+        return as_shares(self._gains(self.trees_).sum(axis=0))
+
     def _as_member(self, tree: Tree) -> Any:
         member = self._base_learner()
         member.tree_, member._router = tree, RouterCache()
@@ -108,6 +73,7 @@ class AdditiveModel(Ensemble, TreeModel):
 
 class AdditiveRegressor(RegressorMixin, AdditiveModel):
     def predict(self, X: Any) -> NDArray:
+        """The baseline, plus every tree's step."""
         return self._output(X)[:, 0]
 
     def staged_predict(self, X: Any) -> Iterator[NDArray]:
@@ -121,9 +87,11 @@ class AdditiveClassifier(StagedClassifier, AdditiveModel):
         return _by_row(self._output(X).T)
 
     def staged_decision_function(self, X: Any) -> Iterator[NDArray]:
+        """Yield the scores after 1, 2, 3 … rounds."""
         return (_by_row(total) for total in self._staged_sums(X))
 
     def predict_proba(self, X: Any) -> NDArray:
+        """Rows × classes: the scores, turned into probabilities."""
         total = self._output(X).T
         return self.loss_.probabilities(total).T
 

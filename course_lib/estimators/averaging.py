@@ -10,7 +10,7 @@ from sklearn.base import RegressorMixin
 from course_lib.algorithms.bagging import running_mean
 from course_lib.estimators.base import StagedClassifier, last
 from course_lib.estimators.constraints import ENCODING, ENSEMBLE, N_JOBS, at_least, fraction, one_of
-from course_lib.estimators.learners import LearnerEnsemble
+from course_lib.estimators.learner_ensemble import LearnerEnsemble
 from course_lib.estimators.samples import Samples
 from course_lib.estimators.tree_sum import TreeSum, as_votes
 
@@ -105,6 +105,7 @@ class AverageRegressor(RegressorMixin, Average):
     _parameter_constraints = {**_CONSTRAINTS, "aggregation": [one_of("mean", "median")]}
 
     def predict(self, X: Any) -> NDArray:
+        """The mean of the members' predictions, or their median."""
         return self._combined(X)[:, 0]
 
     def staged_predict(self, X: Any) -> Iterator[NDArray]:

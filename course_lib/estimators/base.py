@@ -63,6 +63,7 @@ class TableModel(BaseEstimator):
 
     @property
     def feature_names_in_(self) -> NDArray:
+        """The training table's column names, if all were text."""
         labels = self.columns_.labels
         if labels is None or not all(isinstance(label, str) for label in labels):
             raise AttributeError("This model was fitted on columns without names.")
@@ -93,13 +94,15 @@ class Ensemble:
 
 
 class Classifier(ClassifierMixin):
-    """Predicts the most probable class, and the first of several equally probable ones."""
+    """Everything that follows from `predict_proba`."""
 
     def predict(self, X: Any) -> NDArray:
+        """Each row's most probable class, and the first of several equally probable ones."""
         probabilities = self.predict_proba(X)
         return self.classes_[probabilities.argmax(axis=1)]
 
     def predict_log_proba(self, X: Any) -> NDArray:
+        """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 

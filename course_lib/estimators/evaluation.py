@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
 from course_lib.algorithms.regression_losses import Loss
-from course_lib.estimators.additive import before_any_tree, predict_round
+from course_lib.estimators.rounds import before_any_tree, predict_round
 from course_lib.estimators.rows import Rows, read_rows
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.util import hash_array
 from sklearn import model_selection as splitters
 
 from course_lib.estimators.rows import Rows
@@ -19,10 +20,6 @@ Folds = list[tuple[NDArray, NDArray]]
 
 def order_by_content(data: Rows) -> NDArray:
     """An order of the rows that their own order, the columns' order and units do not affect."""
-
-    def scramble(values: NDArray) -> NDArray:
-        return pd.util.hash_array(values)
-
     # Each distinct value is hashed once, by its rank: `places` finds every cell among them.
     places, values = np.empty(data.X.shape[::-1], np.intp), []
     n_values = 0
@@ -32,11 +29,11 @@ def order_by_content(data: Rows) -> NDArray:
         np.add(codes, n_values, out=places[j])
         values.append(np.cumsum(counts) - (counts - 1) / 2)
         n_values += len(counts)
-    hashes, sizes = scramble(np.concatenate(values)), list(map(len, values))
+    hashes, sizes = hash_array(np.concatenate(values)), list(map(len, values))
     cells = hashes.take(places)
-    keys = scramble(hashes ^ cells.sum(axis=1).repeat(sizes)).take(places).sum(axis=0)
+    keys = hash_array(hashes ^ cells.sum(axis=1).repeat(sizes)).take(places).sum(axis=0)
     # Two 0/1 columns may hold the same values, but they hold them in different rows.
-    keys = scramble(hashes ^ (cells @ keys).repeat(sizes)).take(places).sum(axis=0)
+    keys = hash_array(hashes ^ (cells @ keys).repeat(sizes)).take(places).sum(axis=0)
     return np.lexsort((data.weights, data.y, keys))
 
 

@@ -15,7 +15,7 @@ from course_lib.engine.derivatives import log_loss, softmax_loss
 from course_lib.engine.grower import Grower
 from course_lib.engine.jit import compact
 from course_lib.engine.tree import Tree
-from course_lib.estimators.additive import as_one_learner, max_step, with_steps
+from course_lib.estimators.rounds import as_one_learner, max_step, with_steps
 from course_lib.estimators.tree_parameters import how_many
 
 

@@ -29,6 +29,14 @@ def reference_lines(ax: Axes, hlines: Lines = None, vlines: Lines = None) -> Non
         draw(at, color=ink, linestyle=dashes, linewidth=1.8, label=label, zorder=2.5)
 
 
+def name_rows(ax: Axes, names: list) -> None:
+    """A lane for each name, from the top down."""
+    ax.set_yticks(range(len(names)), list(map(str, names)), parse_math=False)
+    ax.set_ylim(len(names) - 0.45, -0.55)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="x")
+
+
 def add_legend(ax: Axes, legend: Legend) -> None:
     """True: beside a lone panel, or inside one of several. Or a side, or a matplotlib `loc`."""
     if not legend or not ax.get_legend_handles_labels()[0]:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from course_lib.plots.axes import Legend, Lines, finish, number, reference_lines
+from course_lib.plots.axes import Legend, Lines, finish, name_rows, number, reference_lines
 from course_lib.plots.canvas import (
     HEIGHT,
     INK,
@@ -71,7 +71,9 @@ def bars(
             ends = starts[name] + table[name]
             ax.bar_label(drawn, [_written(end, percent) for end in ends], padding=5)
     ax.margins(x=0.2 if annotate else 0.05)
-    _finish_rows(ax, table, vlines, legend, settings, percent)
+    name_rows(ax, list(table.index))
+    reference_lines(ax, vlines=vlines)
+    finish(ax, legend, settings, percent="x" * percent)
     return made
 
 
@@ -105,7 +107,9 @@ def dots(
             ax.hlines(at, lows[name], highs[name], color=colour(index), linewidth=2.4)
         label = str(name) if table.shape[1] > 1 else None
         ax.plot(table[name], at, marker(index), color=colour(index), markersize=10, label=label)
-    _finish_rows(ax, table, vlines, legend, settings, percent)
+    name_rows(ax, list(table.index))
+    reference_lines(ax, vlines=vlines)
+    finish(ax, legend, settings, percent="x" * percent)
     return made
 
 
@@ -193,19 +197,3 @@ def _written(value: float, percent: bool) -> str:
     if np.isnan(value):
         return ""
     return f"{value:.1%}" if percent else number(value)
-
-
-def _finish_rows(
-    ax: Axes,
-    table: pd.DataFrame,
-    vlines: Lines,
-    legend: Legend,
-    settings: Mapping[str, Any],
-    percent: bool,
-) -> None:
-    ax.set_yticks(range(len(table)), [str(label) for label in table.index], parse_math=False)
-    ax.set_ylim(len(table) - 0.45, -0.55)
-    ax.tick_params(axis="y", length=0)
-    ax.grid(axis="x")
-    reference_lines(ax, vlines=vlines)
-    finish(ax, legend, settings, percent="x" * percent)

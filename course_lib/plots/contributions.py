@@ -10,9 +10,9 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from course_lib.plots.axes import finish
+from course_lib.plots.axes import as_typed, finish, name_rows
 from course_lib.plots.canvas import BLUE, GREEN, GREY, HEIGHT, INK, ORANGE, PURPLE, RED, panel
-from course_lib.plots.explanation_labels import output_name, plain, short
+from course_lib.plots.explanation_labels import output_name, short
 from course_lib.shapley import ShapleyValues
 from course_lib.tables.columns import Columns
 
@@ -70,7 +70,7 @@ def waterfall(
         )
     span = np.ptp(stops) or 1.0
     ax.set_xlim(stops.min() - 0.05 * span, stops.max() + 0.25 * span)
-    _name_rows(ax, ["base value", *names, "this row"])
+    name_rows(ax, ["base value", *names, "this row"])
     xlabel = output_name(explanation.output, explanation.classes, label)
     finish(ax, False, {"xlabel": xlabel, **settings})
     return made
@@ -118,7 +118,7 @@ def beeswarm(
         bar = made.colorbar(scale, ax=ax, label="the feature's own value", aspect=30, pad=0.02)
         bar.set_ticks([0, 1], labels=["low", "high"])
     ax.axvline(0, color=INK, linewidth=1, zorder=0)
-    _name_rows(ax, [short(data.columns[j]) for j in shown])
+    name_rows(ax, [short(data.columns[j]) for j in shown])
     quantity = output_name(explanation.output, explanation.classes, label)
     finish(ax, False, {"xlabel": f"Shapley value ({quantity})", **settings})
     return made
@@ -150,7 +150,7 @@ def _label_groups(column: pd.Series, phi: np.ndarray) -> list[tuple[str, np.ndar
     largest = np.argsort(-np.abs(np.bincount(codes, phi)), kind="stable")[:n_named]
     named = sorted(largest, key=lambda code: phi[codes == code].mean())
     groups = [
-        (plain(short(labels[code], 12)), codes == code, look)
+        (as_typed(short(labels[code], 12)), codes == code, look)
         for code, look in zip(named, LABEL_LOOKS, strict=False)
     ]
     return [*groups, ("other", ~np.isin(codes, named), CROSS)]
@@ -169,10 +169,3 @@ def _add_key(ax: Axes, place: int, dots: list) -> None:
 
 def _height(n_lanes: int) -> float:
     return max(1.1 + 0.3 * n_lanes, min(HEIGHT, 1.2 + 0.5 * n_lanes))
-
-
-def _name_rows(ax: Axes, names: list[str]) -> None:
-    ax.set_yticks(range(len(names)), [plain(name) for name in names])
-    ax.set_ylim(len(names) - 0.45, -0.55)
-    ax.tick_params(axis="y", length=0)
-    ax.grid(axis="x")

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from course_lib.dependence import PartialDependence
-from course_lib.plots.axes import Legend, finish
+from course_lib.plots.axes import Legend, as_typed, finish
 from course_lib.plots.canvas import INK, SKY, line_style, marker, panel
-from course_lib.plots.explanation_labels import output_name, plain, short
+from course_lib.plots.explanation_labels import output_name, short
 
 MOST_TICKS = 25
 _SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
@@ -83,7 +83,7 @@ def _bundle(
         lines = [np.column_stack([x, curve]) for curve in curves[rows.index]]
         width, alpha = (1.1, 0.6) if len(shown) > 10 else (2.0, 0.9)
         ax.add_collection(LineCollection(lines, linewidths=width, alpha=alpha, **style))
-        ax.plot([], [], linewidth=1.8, label=plain(name), **style)
+        ax.plot([], [], linewidth=1.8, label=as_typed(name), **style)
     ax.autoscale_view()
 
 
@@ -116,10 +116,10 @@ def _places(grid: pd.Index, labels: list | None) -> np.ndarray:
 
 
 def _name_axis(axis: Axis, feature: Any, labels: list | None) -> None:
-    axis.set_label_text(plain(f"x{feature}" if isinstance(feature, int) else feature))
+    axis.set_label_text(as_typed(f"x{feature}" if isinstance(feature, int) else feature))
     if labels is not None:
         stride = -(-len(labels) // MOST_TICKS)
-        texts = [plain(short(label, 14)) for label in labels[::stride]]
+        texts = [as_typed(short(label, 14)) for label in labels[::stride]]
         is_crowded = isinstance(axis, XAxis) and len(texts) * max(map(len, texts)) > 36
         axis.set_ticks(range(0, len(labels), stride), texts, **(_SLANTED if is_crowded else {}))
 

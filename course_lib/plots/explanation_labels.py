@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.dependence import class_position
-from course_lib.plots.axes import number
+from course_lib.plots.axes import as_typed, number
 
 
 def output_name(output: str, classes: np.ndarray | None, label: Any) -> str:
@@ -16,7 +16,7 @@ def output_name(output: str, classes: np.ndarray | None, label: Any) -> str:
     if classes is None:
         return output
     name = classes[position]
-    return plain(f"{output} of {'' if isinstance(name, str) else 'class '}{short(name)}")
+    return as_typed(f"{output} of {'' if isinstance(name, str) else 'class '}{short(name)}")
 
 
 def short(value: Any, width: int = 22) -> str:
@@ -28,8 +28,3 @@ def short(value: Any, width: int = 22) -> str:
         return f"{float(value):.0f}" if is_whole else number(float(value), 4)
     text = str(value).removesuffix(" 00:00:00")
     return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def plain(text: Any) -> str:
-    """matplotlib would read what lies between two dollar signs as a formula."""
-    return str(text).replace("$", r"\$")

@@ -42,11 +42,8 @@ def tidy(children: Children, size_of: SizeOf, gap: float) -> Layout:
     start, end = min(low for low, _ in outline[0]), max(high for _, high in outline[0])
     x = {0: -start}
     for node in order:
-        if node in children:
-            x[children[node][0]], x[children[node][1]] = (
-                x[node] - reach[node],
-                x[node] + reach[node],
-            )
+        for child, side in zip(children.get(node, ()), (-1, 1), strict=False):
+            x[child] = x[node] + side * reach[node]
     return Layout(x, level, end - start, heights)
 
 

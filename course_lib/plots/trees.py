@@ -39,7 +39,7 @@ def tree(
     takes, and `path_of` (a table of one row) picks out the route of that row.
     """
     labels = NodeLabels(model)
-    depth = int(labels.tree.depths.max())
+    depth = labels.tree.max_depth
     depth = depth if max_depth is None else min(depth, max_depth)
     per_level = 1.5 if labels.tree.is_subset.any() else 1.2
     made, ax = panel(ax, alt, height=height or min(HEIGHT, per_level * (depth + 1)))

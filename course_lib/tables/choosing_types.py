@@ -36,7 +36,7 @@ def learn_type(values: Any, name: Any) -> ColumnType:
     content = content_of(values)
     if content == "complex":
         raise ValueError(f"Complex data not supported: see column {name!r}.")
-    if pd.isna(values[:1]).all() and pd.isna(values).all():  # the first test only saves time
+    if pd.isna(values[0]) is True and pd.isna(values).all():  # the first test only saves time
         return Blank()
     match content:
         case "integers":

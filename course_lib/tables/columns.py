@@ -1,7 +1,7 @@
 """From a table as it comes to the matrix of floats that the engine reads."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -129,7 +129,7 @@ class Columns:
         ):
             return table.to_numpy(float)
         encoded, problems = np.empty(table.shape, order="F"), Problems()
-        one_by_one: Iterable[int] = range(len(self))
+        one_by_one: Sequence[int] = range(len(self))
         if len(self) > _NARROW:
             is_ready = _hold_numpy_numbers(table)
             is_ready[list(self._special)] = False
@@ -228,9 +228,11 @@ def _as_floats(table: Table, places: Array) -> Array:
     return table.take(places, axis=1).to_numpy(float)
 
 
-def _columns_at(table: Table, places: Iterable[int]) -> Iterator[tuple[int, Any, Any]]:
+def _columns_at(table: Table, places: Sequence[int]) -> Iterator[tuple[int, Any, Any]]:
     """Each column's place, name and values."""
     if isinstance(table, np.ndarray):
         return ((j, j, table[:, j]) for j in places)
+    if len(places) == table.shape[1]:  # quicker than looking each one up
+        return ((j, name, values_of(column)) for j, (name, column) in enumerate(table.items()))
     names = table.columns.tolist()
     return ((j, names[j], values_of(table[names[j]])) for j in places)

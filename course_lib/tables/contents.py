@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
+from functools import cache
 from numbers import Complex, Integral, Real
 from typing import Any
 
@@ -32,13 +33,16 @@ def content_of(values: Any) -> str:
     if isinstance(values, pd.Categorical):
         return "categories"
     types = set(map(type, present(values))) if values.dtype == object else {values.dtype.type}
-    contents = {
-        next((word for base, word in _CONTENT_OF_TYPE.items() if issubclass(kind, base)), "mixed")
-        for kind in types
-    }
+    contents = set(map(_content_of_type, types))
     if len(contents) > 1:
         return "numbers" if contents == {"integers", "numbers"} else "mixed"
     return contents.pop() if contents else "nothing"
+
+
+@cache
+def _content_of_type(kind: type) -> str:
+    words = (word for base, word in _CONTENT_OF_TYPE.items() if issubclass(kind, base))
+    return next(words, "mixed")
 
 
 def present(values: Any) -> Any:
