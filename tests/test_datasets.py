@@ -141,3 +141,10 @@ def test_importing_datasets_is_light():
     code = "import sys, course_lib.datasets; print({'sklearn', 'numba'} & set(sys.modules))"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stdout.strip() == "set()"
+
+
+def test_changing_a_loaded_table_leaves_the_next_one_whole():
+    X, y = datasets.load_penguins()
+    before = X.to_csv(), y.to_csv()
+    X.iloc[0], y.iloc[0], X["new"] = X.iloc[-1], "Dodo", 1
+    assert tuple(part.to_csv() for part in datasets.load_penguins()) == before

@@ -69,7 +69,8 @@ def bars(
         )
         if annotate and (not stacked or index == table.shape[1] - 1):
             ends = starts[name] + table[name]
-            ax.bar_label(drawn, [_written(end, percent) for end in ends], padding=5)
+            paper = {"fc": "white", "ec": "none", "pad": 1}  # a reference line passes behind it
+            ax.bar_label(drawn, [_written(end, percent) for end in ends], padding=5, bbox=paper)
     ax.margins(x=0.2 if annotate else 0.05)
     name_rows(ax, list(table.index))
     reference_lines(ax, vlines=vlines)
