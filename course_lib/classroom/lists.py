@@ -1,4 +1,4 @@
-"""Group things, and name them in a message."""
+"""Group things, and count or name them in a message."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -12,6 +12,10 @@ def grouped(items: Iterable[T], by: Callable[[T], Hashable]) -> list[list[T]]:
     for item in items:
         groups[by(item)].append(item)
     return list(groups.values())
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:g} {noun}{'' if number == 1 else 's'}"
 
 
 def listing(names: list[str], most: int = 6) -> str:

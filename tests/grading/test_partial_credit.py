@@ -156,6 +156,19 @@ def test_a_half_right_answer_is_not_charged_for_an_earlier_slip(key, confinement
         3.5,
     )
     assert "Judged with a right `centre`" in str(verdict) and "✓ short" in str(verdict)
+    long = next(case for case in key.questions[1].cases if case.part == "long")
+    assert (verdict.given, verdict.got) == (f"spread({long.inputs[0]})", "")
+
+
+def test_none_is_taken_for_a_missing_return_only_if_nothing_else_is_returned(key):
+    def detail(body, question=key.questions[1]):
+        return judge_function(question, defined("spread", body)["spread"]).detail
+
+    assert "`return` missing" in detail("np.var(values)")
+    assert detail(f"if len(values) > 3: {RIGHT}").startswith("the result is None, not")
+    *cases, last = key.questions[1].cases
+    may_be_none = replace(key.questions[1], cases=[*cases, replace(last, expected=None)])
+    assert detail("return None", may_be_none).startswith("the result is None, not")
 
 
 def test_the_best_version_that_was_checked_counts(key, confinement):

@@ -87,6 +87,9 @@ def agrees(expected, result):
         (np.eye(2), pd.DataFrame(np.eye(2)), np.eye(2).ravel()),
         ([1.0, 2.0], (v for v in (1, 2)), np.array([[1.0], [2.0]])),
         (["a", "b"], pd.Categorical(["a", "b"]), "ab"),
+        (0.3, np.array([0.3]), np.array([0.3, 0.3])),
+        ((near(0.3, 0.01), at_least(2)), (np.array([[0.3]]), 2), (0.3, [1])),
+        ([[1], [2]], np.array([[1], [2]]), [1, 2]),
         (100_000, 100_000.0, 100_001),
         (np.inf, np.inf, 10**400),
         (one_of((0, 1.5), (1, 2.5)), [np.int8(1), 2.5], (0, 2.5)),
@@ -97,6 +100,11 @@ def agrees(expected, result):
 def test_equivalent_forms_agree_and_near_misses_do_not(expected, right, wrong):
     assert agrees(expected, right)
     assert not agrees(expected, wrong)
+
+
+def test_a_wrong_shape_is_named():
+    assert "shape (2, 1), not (2,)" in difference([1, 2], [[1], [2]], Tolerance(0, 0))
+    assert "wrapped in a tuple" in difference([1, 2], [[1, 2]], Tolerance(0, 0))
 
 
 def test_a_table_survives_its_journey_as_source():

@@ -55,6 +55,9 @@ def difference(
     The `ignored` positions or keys of the outermost list or dict may hold anything.
     """
     rule, argument = _rule(expected)
+    if rule in ("$at_least", "$at_most") or not isinstance(expected, dict | list):
+        while _is_single(got):  # one number in an array, as an optimiser returns it
+            got = got[0]
     if rule == "$near":
         value, within = argument
         agree = not difference(value, got, Tolerance(0, within, within), where, ignored)
@@ -85,7 +88,12 @@ def _difference_inside(
         if not isinstance(got, list):
             return f"{subject} is {show(got)}, where {len(expected)} values are expected"
         if len(got) != len(expected):
-            return f"{subject} has length {len(got)}, not {len(expected)}"
+            is_wrapped = _is_single(got) and isinstance(got[0], list)
+            hint = ". Is it wrapped in a tuple or a list too many?" if is_wrapped else ""
+            return f"{subject} has length {len(got)}, not {len(expected)}{hint}"
+        # Beside a flat array, a column would broadcast to a square.
+        if got and all(map(_is_single, got)) and not any(map(places_in, expected)):
+            return f"{subject} has the shape ({len(got)}, 1), not ({len(got)},)"
         places = ((f"{where or 'result'}[{i}]", i) for i in range(len(expected)))
     found = (
         difference(expected[key], got[key], tolerance, place)
@@ -103,6 +111,10 @@ def places_in(expected: Any) -> set[int | str]:
     if isinstance(expected, list):
         return set(range(len(expected)))
     return set(expected) if isinstance(expected, dict) and not rule else set()
+
+
+def _is_single(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 1
 
 
 def _is_number(value: Any) -> bool:

@@ -136,13 +136,10 @@ def _examine(question: Question, case: KeyCase, outcome: Attempt) -> _Finding:
     try:
         got = measured(question, case, outcome.result)
         problem = difference(case.expected, got, Tolerance(question.rtol, question.atol))
-        finding = _Finding(case, outcome, got, problem, is_comparable=True)
+        return _Finding(case, outcome, got, problem, is_comparable=True)
     except Exception:
         problem = "the result does not have the form that is asked for"
-        finding = _Finding(case, outcome, outcome.result, problem)
-    if problem and _only_none(outcome.result):
-        finding.problem = "the function returned None. Is a `return` missing?"
-    return finding
+        return _Finding(case, outcome, outcome.result, problem)
 
 
 def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
@@ -170,6 +167,8 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
     if failure := _first_failure(findings):
         verdict.earned = add_points(part.score for part in scores)
         _describe(verdict, question, failure)
+        if _lacks_return(question, findings):
+            verdict.detail = "the function returned None. Is a `return` missing?"
         kept_by = next((part.misconception for part in scores if part.misconception), "")
         verdict.misconception = _diagnose(question, findings) or kept_by
         verdict.advice = question.advice.get(verdict.misconception, "")
@@ -207,6 +206,12 @@ def _diagnose(question: Question, findings: list[_Finding]) -> str:
         return not any(difference(c.mistaken.get(name), got, tolerance) for c, got in results)
 
     return max(filter(is_suspect, failure.case.mistaken), key=is_exact, default="")
+
+
+def _lacks_return(question: Question, findings: list[_Finding]) -> bool:
+    """Whether every result is None, in a question where that is never right."""
+    gives_none = all(not f.outcome.problem and _only_none(f.outcome.result) for f in findings)
+    return gives_none and all(case.expected is not None for case in question.cases)
 
 
 def _only_none(result: Any) -> bool:

@@ -10,7 +10,7 @@ from course_lib.classroom.course_site.reconciling import our_mark
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Person, Roster
 from course_lib.classroom.decisions.standing import Standing
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.lists import listing
+from course_lib.classroom.lists import counted, listing
 from course_lib.classroom.marks_folder.gradebook import Gradebook
 from course_lib.classroom.marks_folder.pages import feedback_page, render
 from course_lib.classroom.marks_folder.spreadsheets import csv_text
@@ -62,11 +62,12 @@ def write_upload(book: Gradebook, roster: Roster) -> list[str]:
         (folder / CHANGES).unlink(missing_ok=True)
     else:  # Canvas adds a comment for every file, new or not
         write_whole(folder / CHANGES, _zipped(news))
-        changes = f" If you have imported feedback before, {CHANGES} has the {len(news)} new ones."
+        changes = f" If you have imported feedback before, {CHANGES} has what is new: {len(news)}."
     same = f", leaving out {unchanged} that it has already" if unchanged else ""
     return [
         f"For {roster.site}'s {roster.title!r}, out of {roster.points:g}: {FOLDER}/grades.csv has "
-        f"{len(lines)} marks{same}, and {FOLDER}/feedback.zip has {len(files)} files.{changes}",
+        f"{counted(len(lines), 'mark')}{same}, and {FOLDER}/feedback.zip has "
+        f"{counted(len(files), 'file')}.{changes}",
         f"  The roster is from {roster.saved}. If anybody has typed a mark on the site since, "
         "grade with a fresh one before you import.",
         *([f"  It changes marks on the site: {listing(changed)}."] if changed else []),

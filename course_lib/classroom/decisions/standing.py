@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from course_lib.classroom.checking.key import Key, add_points
 from course_lib.classroom.decisions.ledger import Decision, Kind, Ledger
+from course_lib.classroom.lists import counted
 from course_lib.classroom.marks_folder.store import digest
 from course_lib.classroom.submissions.rows import MISSING, Row
 from course_lib.classroom.submissions.students import Student
@@ -225,17 +226,13 @@ def _late_percent(standing: Standing, ledger: Ledger, lateness: Lateness) -> flo
         )
         return None
     days = lateness.days or 1
-    late = f"Late by {days_in_words(days)}" if lateness.days else "Late"
+    late = f"Late by {counted(days, 'day')}" if lateness.days else "Late"
     if waiver and waiver.value:
         standing.notes.append(
-            with_reason(f"An extension of {days_in_words(waiver.value)}.", waiver)
+            with_reason(f"An extension of {counted(waiver.value, 'day')}.", waiver)
         )
         days = max(0, days - waiver.value)
     percent = min(policy.value * (days if policy.per_day else min(days, 1)), policy.limit or 100)
     cost = f"{percent:g}% of the set's {standing.out_of:g} points" if percent else "nothing"
     standing.notes.append(with_reason(f"{late}, which costs {cost}.", policy))
     return percent
-
-
-def days_in_words(days: float) -> str:
-    return f"{days:g} day{'' if days == 1 else 's'}"

@@ -1,7 +1,8 @@
 """Decisions in words, for the instructor."""
 
 from course_lib.classroom.decisions.ledger import Decision, Kind
-from course_lib.classroom.decisions.standing import days_in_words, with_reason
+from course_lib.classroom.decisions.standing import with_reason
+from course_lib.classroom.lists import counted
 
 
 def describe(decision: Decision, labels: dict[str, str]) -> str:
@@ -22,9 +23,9 @@ def _what(decision: Decision) -> str:
             limit = f", and at most {decision.limit:g}%" if decision.limit else ""
             return f"late work loses {value:g}%{' a day' if decision.per_day else ''}{limit}"
         case Kind.LATE:
-            return f"late by {days_in_words(value)}"
+            return f"late by {counted(value, 'day')}"
         case Kind.WAIVE:
-            return f"an extension of {days_in_words(value)}" if value else "no late penalty"
+            return f"an extension of {counted(value, 'day')}" if value else "no late penalty"
         case Kind.DROP:
             return f"{decision.question} is dropped"
         case Kind.CREDIT:

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from course_lib.classroom.checking.key import Key
 from course_lib.classroom.decisions.standing import Standing
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.lists import grouped
+from course_lib.classroom.lists import counted, grouped
 from course_lib.classroom.marking import rendering
 from course_lib.classroom.marks_folder.gradebook import Gradebook
 from course_lib.classroom.marks_folder.likeness import look_alikes
@@ -27,6 +27,7 @@ from course_lib.classroom.templating import templates_beside
 def _templates() -> jinja2.Environment:
     environment = templates_beside(__file__)
     environment.filters["markdown"] = lambda text: Markup(rendering.render(text))
+    environment.filters["counted"] = counted
     environment.filters["number"] = lambda value: f"{value:g}"
     environment.filters["pictures_in_words"] = in_words
     return environment

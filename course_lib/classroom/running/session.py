@@ -262,7 +262,7 @@ class _Session:
             verdict.status = "error"
             verdict.detail = f"Cell {broken[-1].cell}: {self.failures[broken[-1]]}"
         culprits: list[str] = []
-        remark = ""
+        is_lifted = False
         for trial in trials[:MAX_SECOND_TRIALS]:
             helpers = built_on(self.key, question, trial.uses)
             if not (failed := [q.answer for q in helpers if not earlier[q.name].is_correct]):
@@ -272,20 +272,13 @@ class _Session:
                 wait_for(verdict, culprits[0])
                 return verdict
             self.kernel.go_to(trial.history)
-            # Only the marks are kept, so the feedback shows nothing that the solution returned.
             second = self.kernel.judge(question, solution(), culprits)
-            judged = f"Judged with a right {_listed(culprits)}: one slip is charged once."
-            if second.is_correct:
-                return replace(second, detail=judged)
-            if second.score > verdict.score:
-                verdict.earned, verdict.parts = second.earned, second.parts
-                verdict.misconception, verdict.advice = second.misconception, second.advice
-                remark = f"{judged} It has a slip of its own too."
-                if verdict.status == "unanswered":  # it is the earlier function that is blank
-                    verdict.status = "wrong"
-        if culprits:
-            remark = remark or f"It did not pass with a right {_listed(culprits)} either."
-            verdict.detail += f"\n{remark}"
+            if second.is_correct or second.score > verdict.score:
+                verdict, is_lifted = _without_results(second, culprits), True
+            if verdict.is_correct:
+                break
+        if culprits and not is_lifted:
+            verdict.detail += f"\nIt did not pass with a right {_listed(culprits)} either."
         return verdict
 
     def remarks(self) -> list[str]:
@@ -301,6 +294,14 @@ class _Session:
                     f"does the last, in cell {self._versions(answer)[-1].cell}."
                 )
         return list(dict.fromkeys(remarks))[:MAX_REMARKS]
+
+
+def _without_results(second: Verdict, culprits: list[str]) -> Verdict:
+    """The marks and the case that failed, and nothing that the solution may have returned."""
+    detail = f"Judged with a right {_listed(culprits)}: one slip is charged once."
+    if not second.is_correct:
+        detail += " It has a slip of its own too, and so fails this case."
+    return replace(second, detail=detail, got="", printed="")
 
 
 def _listed(names: list[str]) -> str:

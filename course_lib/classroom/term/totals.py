@@ -9,7 +9,7 @@ from typing import Any
 from course_lib.classroom.decisions.standing import EXCUSED
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import write_whole
-from course_lib.classroom.lists import listing
+from course_lib.classroom.lists import counted, listing
 from course_lib.classroom.marks_folder.spreadsheets import csv_bytes
 from course_lib.classroom.marks_folder.store import digest, unedited
 from course_lib.classroom.term.matching import Member, match
@@ -54,7 +54,8 @@ def total_term(
     path = _write(out, csv_bytes(_table(totals, list(weight_of))))
     shares = [f"{name} {100 * w / sum(weight_of.values()):.3g}%" for name, w in weight_of.items()]
     dropping = f" Each student drops {drop_lowest}." if drop_lowest else ""
-    lines = [f"{len(totals)} students in {path}. Weights: {', '.join(shares)}.{dropping}"]
+    students = counted(len(totals), "student")
+    lines = [f"{students} in {path}. Weights: {', '.join(shares)}.{dropping}"]
     if path != out:
         lines.append(f"{out} is not as this command left it, so it is kept.")
     if waiting := [total.member.name for total in totals if total.percent is None]:
