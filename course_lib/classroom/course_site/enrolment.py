@@ -50,7 +50,7 @@ def assign_teams(students: list[Student], roster: Roster) -> None:
             student.team = next((teams[name] for name in person.groups if name in teams), "")
 
 
-def squeezed(name: str) -> str:
+def as_downloaded(name: str) -> str:
     """A name as Canvas puts it in a download."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
@@ -61,12 +61,12 @@ def _groups_of(file: Entry, roster: Roster) -> set[str]:
     if sender is None or sender.site != roster.site:
         return set()
     person = roster.people.get(sender.id)
-    if person and squeezed(person.name) == squeezed(sender.name):
+    if person and as_downloaded(person.name) == as_downloaded(sender.name):
         return set()
     # Canvas gives a member's id. Moodle gives the group's own, which may equal a participant's.
     members = roster.people.values() if roster.site == moodle.SITE else filter(None, [person])
     groups = {group for member in members for group in member.groups}
-    return {group for group in groups if squeezed(group) == squeezed(sender.name)}
+    return {group for group in groups if as_downloaded(group) == as_downloaded(sender.name)}
 
 
 def _with_teams(students: list[Student], roster: Roster) -> list[Student]:
@@ -133,7 +133,7 @@ def _doubts_about_ids(students: list[Student], roster: Roster) -> Iterator[str]:
 
 def _may_be_one(downloaded: str, listed: str) -> bool:
     """Either may have more words. With blind marking, the download says only "Participant"."""
-    one, other = squeezed(downloaded), squeezed(listed)
+    one, other = as_downloaded(downloaded), as_downloaded(listed)
     first, second = set(words(downloaded)), set(words(listed))
     is_blind = one in ("participant", "teilnehmerin", "participante", "deelnemer", "partecipante")
     return is_blind or one in other or other in one or first <= second or second <= first

@@ -2,7 +2,7 @@
 
 from course_lib.classroom.checking.key import add_points
 from course_lib.classroom.course_site import canvas, moodle
-from course_lib.classroom.course_site.enrolment import squeezed
+from course_lib.classroom.course_site.enrolment import as_downloaded
 from course_lib.classroom.course_site.roster import EXCUSED_MARK, UNASSIGNED, Roster
 from course_lib.classroom.decisions.ledger import Ledger
 from course_lib.classroom.decisions.standing import Lateness, Standing
@@ -53,7 +53,7 @@ def misnamed(rows: list[Row], roster: Roster) -> list[str]:
 
 
 def _is_named_unlike(row: Row) -> bool:
-    sent = "".join(words(squeezed(row.sender.name))) if row.sender else None
+    sent = "".join(words(as_downloaded(row.sender.name))) if row.sender else None
     return sent is not None and not all(word in sent for word in words(row.student.full_name))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from course_lib.classroom.limits import MEGABYTE, Limits
-from course_lib.classroom.running.confinement import Unconfined
+from course_lib.classroom.running.confinement import Confinement
 from course_lib.classroom.running.session import Grader
 
 DEFAULT_MEGABYTES = 768
@@ -22,7 +22,7 @@ HALVING_SHARE = 0.2
 MAX_HALVINGS = 2
 
 
-def fitting_grader(confinement: Unconfined, minutes: float) -> Grader:
+def fitting_grader(confinement: Confinement, minutes: float) -> Grader:
     """A grader that hurries as the time passes, and is cancelled before it has run out."""
     room = container_megabytes() - psutil.Process().memory_info().rss // MEGABYTE - SPARE_MEGABYTES
     limits, started = Limits(megabytes=min(room, Limits.megabytes)), time.monotonic()

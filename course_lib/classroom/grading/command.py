@@ -1,4 +1,4 @@
-"""The commands for exercises: check, grade, exercises and gradescope."""
+"""`course check`, `course grade`, `course exercises` and `course gradescope`."""
 
 import argparse
 from collections.abc import Callable
@@ -27,19 +27,6 @@ def register(subparsers: Any) -> None:
         "submissions", type=Path, metavar="SUBMISSIONS", help="a folder, zip or notebook"
     )
     grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
-    grade.add_argument("--jobs", type=at_least(1), help="notebooks at once (default: one a core)")
-    grade.add_argument("--unconfined", action="store_true", help="run with no sandbox")
-
-    exercises = add("exercises", run_exercises)
-    exercises.add_argument("names", nargs="*", metavar="NAME", help="such as 02 (default: all)")
-
-    gradescope = add("gradescope", run_gradescope)
-    gradescope.add_argument("names", nargs="*", metavar="NAME", help="such as 02 (default: all)")
-    gradescope.add_argument("--out", type=Path, default=Path("autograder.zip"), metavar="ZIP")
-    gradescope.add_argument(
-        "--minutes", type=at_least(1), default=GRADESCOPE_MINUTES, help="its time-out there"
-    )
-
     grade.add_argument(
         "--exercise", action="append", metavar="NAME", help="grade only this one; may be repeated"
     )
@@ -56,6 +43,19 @@ def register(subparsers: Any) -> None:
     )
     grade.add_argument("--column", metavar="TITLE", help="the Canvas assignment's title or id")
     grade.add_argument("--groups", type=Path, metavar="FILE", help="a Canvas group set's CSV")
+    grade.add_argument("--jobs", type=at_least(1), help="notebooks at once (default: one a core)")
+    grade.add_argument("--unconfined", action="store_true", help="run with no sandbox")
+
+    exercises = add("exercises", run_exercises)
+    exercises.add_argument("names", nargs="*", metavar="NAME", help="such as 02 (default: all)")
+
+    gradescope = add("gradescope", run_gradescope)
+    gradescope.add_argument("names", nargs="*", metavar="NAME", help="such as 02 (default: all)")
+    gradescope.add_argument("--out", type=Path, default=Path("autograder.zip"), metavar="ZIP")
+    gradescope.add_argument(
+        "--minutes", type=at_least(1), default=GRADESCOPE_MINUTES, help="its time-out there"
+    )
+
     for parser in (grade, gradescope):
         parser.add_argument("--seed", type=at_least(0), help="for the hidden inputs")
     for parser in (check, grade):

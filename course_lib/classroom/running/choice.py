@@ -8,7 +8,7 @@ from pathlib import Path
 from course_lib.classroom.checking.key import Key
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.limits import Limits
-from course_lib.classroom.running.confinement import Bubblewrap, Unavailable, Unconfined
+from course_lib.classroom.running.confinement import Bubblewrap, Confinement, Local, Unavailable
 from course_lib.classroom.running.containers import ENGINES, Container
 from course_lib.classroom.running.process import Files
 from course_lib.classroom.running.session import Grader
@@ -21,9 +21,9 @@ CHOICES = """Your choices:
     change any file that you can."""
 
 
-def choose_confinement(secrets: Iterable[Path]) -> Unconfined:
+def choose_confinement(secrets: Iterable[Path]) -> Confinement:
     """Bubblewrap, which is the quickest, or else a container."""
-    candidates: list[Callable[[], Unconfined]] = [partial(Bubblewrap, secrets)]
+    candidates: list[Callable[[], Confinement]] = [partial(Bubblewrap, secrets)]
     candidates += [partial(Container, engine) for engine in ENGINES]
     reasons = []
     for candidate in candidates:
@@ -36,7 +36,7 @@ def choose_confinement(secrets: Iterable[Path]) -> Unconfined:
 
 
 def ready_grader(
-    confinement: Unconfined,
+    confinement: Confinement,
     limits: Limits,
     caches: Callable[[], Path | None],
     keys: Mapping[str, Key],
@@ -46,7 +46,7 @@ def ready_grader(
     if isinstance(confinement, Container):
         for name, key in keys.items():
             _rehearse(confinement, limits, key, data[name])
-    else:
+    if isinstance(confinement, Local):
         confinement.caches = caches()
     return Grader(confinement, limits)
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -37,21 +38,26 @@ def _package_folders() -> list[str]:
     return [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
 
 
-class Unconfined:
-    """A process of the grader's own user, in a scratch folder."""
+class Confinement:
+    """A way to keep a submission's process from the rest of the machine."""
 
-    name = "unconfined"
+    name: str  # as the report gives it
+
+    def apart(self) -> "Confinement":
+        """The confinement for a process that a submission must not be able to look into."""
+        return self
+
+
+class Local(Confinement, ABC):
+    """A process that the grader starts and watches itself, with a copy of the folder `caches`."""
+
     variables: Mapping[str, str] = {}
 
     def __init__(self, caches: Path | None = None) -> None:
         self.caches = caches
 
-    def start(self, scratch: Path) -> subprocess.Popen:
-        return self._spawn([], scratch, cwd=scratch)
-
-    def apart(self) -> "Unconfined":
-        """The confinement for a process that a submission must not be able to look into."""
-        return self
+    @abstractmethod
+    def start(self, scratch: Path) -> subprocess.Popen: ...
 
     def _spawn(self, prefix: list[str], home: Path, **options: Any) -> subprocess.Popen:
         search = [str(LIBRARY.parent), *_package_folders()]
@@ -91,7 +97,16 @@ def _environment(home: Path) -> dict[str, str]:
     )
 
 
-class AnotherUser(Unconfined):
+class Unconfined(Local):
+    """A process of the grader's own user, in a scratch folder."""
+
+    name = "unconfined"
+
+    def start(self, scratch: Path) -> subprocess.Popen:
+        return self._spawn([], scratch, cwd=scratch)
+
+
+class AnotherUser(Local):
     """For a disposable container, in which the grader is root and its files are root's alone."""
 
     name = "another user"
@@ -102,7 +117,7 @@ class AnotherUser(Unconfined):
         super().__init__(caches)
         self.user = user
 
-    def apart(self) -> Unconfined:
+    def apart(self) -> Confinement:
         return AnotherUser(self.caches, self.user - 1)
 
     def start(self, scratch: Path) -> subprocess.Popen:
@@ -111,7 +126,7 @@ class AnotherUser(Unconfined):
         return self._spawn([], scratch, cwd=scratch, **identity)
 
 
-class Bubblewrap(Unconfined):
+class Bubblewrap(Local):
     """No network, no other processes, and no files but the system's, Python's and the library's."""
 
     name = "bubblewrap"

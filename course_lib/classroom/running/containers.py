@@ -18,7 +18,7 @@ from typing import Any
 from course_lib.classroom.checking.attempt import Attempt
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.limits import MAX_SCRATCH_BYTES, MAX_THREADS, MEGABYTE, Limits
-from course_lib.classroom.running.confinement import Unavailable, Unconfined
+from course_lib.classroom.running.confinement import Confinement, Local, Unavailable
 from course_lib.classroom.running.image import built_image
 from course_lib.classroom.running.process import (
     CRASHED,
@@ -37,11 +37,10 @@ RELAY_BYTES = 256 * MEGABYTE
 CAPABILITIES = ("SETUID", "SETGID", "CHOWN", "DAC_OVERRIDE", "KILL")
 
 
-class Container(Unconfined):
+class Container(Confinement):
     """No network, no other processes, and no files but the image's."""
 
     def __init__(self, engine: str) -> None:
-        super().__init__()
         self.name = engine
         program = shutil.which(engine)
         if program is None:
@@ -157,8 +156,9 @@ AnyProcess = Process | ContainedProcess
 
 
 def start_process(
-    confinement: Unconfined, limits: Limits, files: Files, cancel: threading.Event
+    confinement: Confinement, limits: Limits, files: Files, cancel: threading.Event
 ) -> AnyProcess:
     if isinstance(confinement, Container):
         return ContainedProcess(confinement, limits, files, cancel)
+    assert isinstance(confinement, Local)
     return Process(confinement, limits, files, cancel)

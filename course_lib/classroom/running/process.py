@@ -21,7 +21,7 @@ from course_lib.classroom.checking.attempt import Attempt
 from course_lib.classroom.checking.matching import shorten
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.limits import MAX_PROCESSES, MAX_RESULT_BYTES, MEGABYTE, Limits
-from course_lib.classroom.running.confinement import Unconfined
+from course_lib.classroom.running.confinement import Local
 
 POLL_SECONDS = 0.1
 CENSUS_SECONDS = 1  # finding child processes means reading all of the machine's
@@ -53,7 +53,7 @@ class Process:
     """A worker. Its clock counts computing and sleeping, but not waiting for a busy processor."""
 
     def __init__(
-        self, confinement: Unconfined, limits: Limits, files: Files, cancel: threading.Event
+        self, confinement: Local, limits: Limits, files: Files, cancel: threading.Event
     ) -> None:
         self.limits, self.cancel = limits, cancel
         self._scratch = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)

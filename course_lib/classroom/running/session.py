@@ -21,7 +21,7 @@ from course_lib.classroom.limits import (
     SKIP_SCRATCH_AFTER,
     Limits,
 )
-from course_lib.classroom.running.confinement import Unconfined
+from course_lib.classroom.running.confinement import Confinement
 from course_lib.classroom.running.containers import AnyProcess, start_process
 from course_lib.classroom.running.kernel import Kernel, Report
 from course_lib.classroom.running.process import Files
@@ -40,7 +40,7 @@ CHECK_CALL = re.compile(r"""^check\(["'](\w+)""", re.M)
 
 @dataclass
 class Grader:
-    confinement: Unconfined
+    confinement: Confinement
     limits: Limits = Limits()
     cancel: threading.Event = field(default_factory=threading.Event)
     pace: Callable[[], float] = lambda: math.inf  # a shorter time limit, when time is running out
@@ -60,7 +60,7 @@ class Grader:
         key = key.for_copy(defined, names_answered(submission.statements))
         with contextlib.ExitStack() as running:
 
-            def start(confinement: Unconfined) -> AnyProcess:
+            def start(confinement: Confinement) -> AnyProcess:
                 process = start_process(confinement, self.limits, files or {}, self.cancel)
                 running.callback(process.close)
                 return process
