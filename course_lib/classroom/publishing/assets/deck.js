@@ -25,18 +25,9 @@ for (const sliders of SLIDERS.filter(({ button }) => button)) {
   sliders.button.addEventListener("click", () => sliders.button.blur());
 }
 
-// reveal.js ignores keys while a slider has the focus, but a presenter's remote must still work.
-for (const handle of document.querySelectorAll(".sliders input")) {
-  handle.addEventListener("keydown", (event) => {
-    if (["ArrowLeft", "ArrowRight", "Home", "End", "Tab"].includes(event.key)) return;
-    event.preventDefault();
-    handle.blur();
-  });
-}
-
-// Where no picture needs the room, code and tables grow for the back row.
+// Where no picture needs the room, code, tables, questions and algorithms grow for the back row.
 function grow(slide) {
-  const body = slide.querySelector(".slide-body:has(pre, table):not(:has(.picture, details))");
+  const body = slide.querySelector(".slide-body:has(pre, table, details, .algorithm):not(:has(.picture))");
   if (!body) return;
   const fits = () => {
     const height = [...body.children].reduce((sum, block) => sum + block.offsetHeight + 26, 0);
@@ -44,12 +35,16 @@ function grow(slide) {
     const lines = [...body.querySelectorAll("pre code, pre.printed")];
     return height <= body.clientHeight && [body, ...lines].every(isNarrow);
   };
+  // Measured with its answers open, so that nothing moves when they are shown.
+  const folded = body.querySelectorAll("details:not([open])");
+  for (const answer of folded) answer.open = true;
   body.classList.add("measuring");
   for (let percent = 140; percent >= 100; percent -= 5) {
     body.style.setProperty("--grow", percent / 100);
     if (fits()) break;
   }
   body.classList.remove("measuring");
+  for (const answer of folded) answer.open = false;
 }
 const growShown = () => document.querySelectorAll("section.present, .pdf-page > section").forEach(grow);
 for (const event of ["ready", "slidechanged", "pdf-ready"]) Reveal.on(event, growShown);

@@ -32,11 +32,24 @@ local function unique_identifier(heading)
   return used[stem] == 1 and stem or stem .. "-" .. used[stem]
 end
 
+-- A browser may break a line after any formula, and leave its full stop alone on the next.
+local function with_punctuation(inlines)
+  for index, formula in ipairs(inlines) do
+    local after = inlines[index + 1]
+    if formula.mathtype == "InlineMath" and after and after.t == "Str" and after.text:match("^[.,;:]$") then
+      formula.text = formula.text .. "\\text{" .. after.text .. "}"
+      inlines:remove(index + 1)
+    end
+  end
+  return inlines
+end
+
 function CodeBlock(block)
   if not block.classes:includes("prose") then return nil end
   local blocks = pandoc.read(block.text, JUPYTER, { columns = 10000 }).blocks
   return blocks:walk({
     Link = to_heading,
+    Inlines = with_punctuation,
     Header = function(heading)
       -- In a deck, only a cell's slide type may start a slide.
       if quarto.doc.is_format("revealjs") then

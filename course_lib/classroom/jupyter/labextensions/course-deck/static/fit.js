@@ -1,8 +1,8 @@
-// Fit the slide to the screen: the figure takes the room left, and then text shrinks if it must.
+// Fit the slide to the screen: the figure takes the room left, and text grows or shrinks around it.
 import { hasTag } from "./slide.js";
 
-const SMALLEST_TEXT = 0.6;
-const LARGEST_TEXT = 1.24;
+const SMALLEST_TEXT = 60; // per cent
+const LARGEST_TEXT = 124;
 const SMALLEST_FIGURE = 0.65;
 const LARGEST_FIGURE = 1.4;
 
@@ -31,17 +31,22 @@ export function fit(notebook) {
   for (const cell of cells) cell.toggleClass("course-hide-code", hasTag(cell, "hide-code"));
 
   const unit = Math.min(innerWidth / 1280, innerHeight / 720);
-  const figures = cells.flatMap((cell) => [...cell.node.querySelectorAll(".jp-OutputArea img")]);
+  const within = (selector) => cells.flatMap((cell) => [...cell.node.querySelectorAll(selector)]);
+  const figures = within(".jp-OutputArea img");
   const natural = unit * Math.max(0, ...figures.map((image) => image.naturalHeight || 450));
   const set = (name, pixels) => cells.forEach((cell) => cell.node.style.setProperty(name, `${pixels}px`));
   const spare = () => innerHeight - 64 * unit - cells.reduce((sum, cell) => sum + cell.node.offsetHeight, 0);
 
+  // Measured with its answers open, so that nothing moves when they are shown.
+  const folded = within(".jp-MarkdownOutput details:not([open])");
+  for (const answer of folded) answer.open = true;
   set("--course-figure", SMALLEST_FIGURE * natural);
-  const mayGrow = !figures.length && !cells.some((cell) => cell.node.querySelector("details, h1"));
-  for (let size = mayGrow ? LARGEST_TEXT : 1; size >= SMALLEST_TEXT; size -= 0.04) {
-    set("--course-px", unit * size);
-    if (spare() >= 0 && !cells.some(overflows)) break;
+  const figuresWant = figures.length * (LARGEST_FIGURE - SMALLEST_FIGURE) * natural;
+  for (let percent = within("h1").length ? 100 : LARGEST_TEXT; percent >= SMALLEST_TEXT; percent -= 4) {
+    set("--course-px", (unit * percent) / 100);
+    if (spare() >= (percent > 100 ? figuresWant : 0) && !cells.some(overflows)) break;
   }
   const grown = SMALLEST_FIGURE * natural + Math.max(spare(), 0) / (figures.length || 1);
   set("--course-figure", Math.floor(Math.min(grown, LARGEST_FIGURE * natural)));
+  for (const answer of folded) answer.open = false;
 }

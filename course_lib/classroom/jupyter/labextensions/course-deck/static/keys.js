@@ -25,6 +25,7 @@ export function onKey(event, notebook, running, editing) {
   if (document.body.classList.contains(BLACK) && !isChord && key !== "Shift") return take(lightUp);
   if (key === "Enter" && (shiftKey || isChord)) return take(() => running.runSlide());
   if (key in REMOTE_KEYS && !isChord) return take(() => step(notebook, REMOTE_KEYS[key]));
+  if (key === "F5" && !isChord) return take(() => {}); // a remote's start button, and a browser's reload
   if (isTyping) return;
 
   if (isChord) {
