@@ -65,6 +65,42 @@ def test_a_remote_works_after_a_slider_was_moved(page):
     assert page.locator(".sliders output").first.text_content() == "2"
 
 
+def test_a_remotes_other_buttons_keep_the_slide_on_screen(page):
+    page.evaluate("addEventListener('keydown', (event) => (window.taken = event.defaultPrevented))")
+    press(page, "PageDown")
+    for start in ("F5", "Shift+F5"):
+        press(page, start)
+        assert page.evaluate("taken")  # or the browser would reload
+    page.wait_for_function("document.fullscreenElement")
+    press(page, "Escape")
+    assert not page.evaluate("Reveal.isOverview()")
+    for wake in (".", "PageDown"):
+        press(page, ".")
+        assert page.evaluate("Reveal.isPaused()")
+        press(page, wake)
+        assert not page.evaluate("Reveal.isPaused()")
+    expect(page.locator(".present h2")).to_have_text("Sliders move")
+    press(page, "o")
+    assert page.evaluate("Reveal.isOverview()")
+    press(page, "Escape")
+    assert not page.evaluate("Reveal.isOverview()")
+
+
+def test_a_short_turn_is_large_and_stays_still_when_its_solution_opens(site, page):
+    open_deck(page, site / "slides" / "20_moving.html", "#/cell-12")
+    page.evaluate("document.fonts.ready")
+    blank = page.locator(".turn pre")
+    assert blank.evaluate("code => parseFloat(getComputedStyle(code).fontSize)") >= 26
+    before = blank.bounding_box()
+    press(page, "PageDown")
+    expect(page.locator(".present details p").last).to_be_in_viewport(ratio=1)
+    assert blank.bounding_box() == before
+
+
+def test_a_formula_keeps_its_punctuation(site):
+    assert r"B\text{:}" in (site / "slides" / "20_moving.html").read_text("utf-8")
+
+
 def test_prose_becomes_notes_and_stays_as_typed(page):
     press(page, "PageDown")
     assert page.evaluate("Reveal.getTotalSlides()") == 5

@@ -1,6 +1,7 @@
 """Presenting in JupyterLab, as `course start` sets it up."""
 
 import io
+import re
 import shutil
 
 import nbformat
@@ -22,6 +23,8 @@ RECORD_PICTURES = """() => {
     new MutationObserver(() => shown() && shown() !== first && pictures.add(shown().alt))
         .observe(document.body, { childList: true, subtree: true });
 }"""
+WOULD_RELOAD = """(cell) => cell.dispatchEvent(
+    new KeyboardEvent("keydown", { key: "F5", bubbles: true, cancelable: true }))"""
 
 
 @pytest.fixture(scope="module")
@@ -149,6 +152,7 @@ def test_a_lecture_that_has_run_plays_redraws_and_checks_a_turn(lab, browser, sm
         expect(code).to_be_in_viewport(ratio=1)
 
         go_to(page, "Your turn")
+        expect(code).to_have_css("font-size", re.compile(r"^(18|19|2\d)\b"))
         for attempt, verdict in [("1 / 0", "raised"), ("41", "wrong"), ("42", "right")]:
             page.keyboard.press("Enter")
             expect(slide.locator(".cm-focused")).to_be_visible()
@@ -193,6 +197,7 @@ def test_no_key_changes_the_notebook_and_the_place_is_kept(lab, browser, small_c
         assert is_black()
         page.keyboard.press("PageDown")
         assert not is_black()
+        assert not slide.first.evaluate(WOULD_RELOAD)
         for key in [*"amyrxcvddz123", "Shift+M", "Shift+Z", "Control+Shift+ArrowUp", "Delete"]:
             page.keyboard.press(key)
         page.keyboard.press("Enter")

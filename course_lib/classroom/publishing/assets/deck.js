@@ -49,6 +49,7 @@ function grow(slide) {
 const growShown = () => document.querySelectorAll("section.present, .pdf-page > section").forEach(grow);
 for (const event of ["ready", "slidechanged", "pdf-ready"]) Reveal.on(event, growShown);
 document.fonts.addEventListener("loadingdone", growShown);
+growShown(); // reveal.js may have been ready before this script came
 
 // The speaker's window lacks KaTeX's styles, so there a formula is left to the browser's MathML.
 document.addEventListener("DOMContentLoaded", () => {

@@ -1,6 +1,6 @@
 // A remote's start button sends F5 and Esc in turn, which would reload the deck and open its overview.
 // These go by key code, which is all that the speaker's view passes on.
-Reveal.on("ready", () => {
+{
   const [SHIFT, ESC, F5] = [16, 27, 116];
   const menuAllows = Reveal.getConfig().keyboardCondition ?? (() => true);
 
@@ -17,7 +17,7 @@ Reveal.on("ready", () => {
     Reveal.toggleHelp(false);
     Reveal.toggleOverview(false);
   });
-});
+}
 
 // reveal.js ignores keys while a slider has the focus.
 for (const handle of document.querySelectorAll(".sliders input")) {
