@@ -234,6 +234,18 @@ def test_a_page_fits_a_phone(site, page, browser):
     expect(page.get_by_role("heading", name="An algorithm")).to_be_in_viewport()
 
 
+def test_a_deck_on_a_phone_has_its_pictures_and_answers(site, page):
+    page.set_viewport_size(dict(zip(("width", "height"), PHONE, strict=True)))
+    open_deck(page, site / "slides" / "20_moving.html")
+    press(page, "PageDown")
+    expect(page.locator(".picture img")).to_be_in_viewport(ratio=1)
+    assert page.locator(".picture img").bounding_box()["height"] > 50
+    open_deck(page, site / "slides" / f"{NAME}.html")
+    press(page, "PageDown", 4)
+    page.get_by_text("Answer", exact=True).click()
+    expect(page.locator("details p")).to_be_in_viewport()
+
+
 def test_search_finds_prose_first_however_it_is_typed(site, page):
     page.goto((site / "notebooks" / "20_moving.html").as_uri())
     marks = {
@@ -251,6 +263,9 @@ def test_search_finds_prose_first_however_it_is_typed(site, page):
         assert hits.first.locator("mark").inner_text() == mark
     page.get_by_role("searchbox").fill('"forest random needs" (a+[')
     expect(page.locator(".results")).to_contain_text("Nothing matches")
+    for in_pieces in ("forest-random regularisation", "friedman ran dom"):
+        page.get_by_role("searchbox").fill(in_pieces)
+        expect(page.locator(".results a[href*='20_moving']")).to_have_count(0)
     page.get_by_role("searchbox").fill("gini index")
     assert "reference.html#gini-index" in page.locator(".results a").first.get_attribute("href")
 

@@ -123,8 +123,10 @@ def test_an_edited_cell_runs_after_the_hidden_set_up_and_stays_on_screen(lab, br
 
 def test_a_lecture_that_has_run_plays_redraws_and_checks_a_turn(lab, browser, small_course):
     with watched_page(browser, lab[0]) as (page, problems):
-        page.set_viewport_size({"width": 1024, "height": 768})
         present(page, *lab, "20_moving.ipynb")
+        page.set_viewport_size({"width": 1024, "height": 768})  # as on going to full screen
+        expect(page.locator("#jp-main-content-panel")).to_have_css("height", "768px")
+        expect(page.locator(".jp-Deck .course-run")).to_be_in_viewport(ratio=1)
         slide = page.locator(".jp-Deck .jp-deck-mod-visible")
         picture, handle = slide.locator("img"), slide.get_by_role("slider")
         run_lecture(page)
@@ -201,6 +203,10 @@ def test_no_key_changes_the_notebook_and_the_place_is_kept(lab, browser, small_c
         for key in [*"amyrxcvddz123", "Shift+M", "Shift+Z", "Control+Shift+ArrowUp", "Delete"]:
             page.keyboard.press(key)
         page.keyboard.press("Enter")
+        expect(slide.locator(".cm-focused")).to_contain_text("top = 3")
+        page.keyboard.press("Escape")
+        expect(slide.locator(".cm-focused")).to_have_count(0)
+        page.keyboard.press("h")
         expect(slide.get_by_text("Draw the rounds").first).to_be_in_viewport()
         page.keyboard.press("Escape")
         expect(slide.locator(".cm-line:visible")).to_have_count(1)

@@ -17,8 +17,10 @@ def _sections(site: Path, page: str) -> Iterator[dict[str, str]]:
     soup = BeautifulSoup((site / page).read_text(encoding="utf-8"), "html.parser")
     title = soup.select("title")[0].get_text()
     # A search result should neither give away a clicker's answer nor show TeX.
-    for unwanted in soup.select("main details, main .math, main .sliders"):
+    for unwanted in soup.select("main details, main .sliders"):
         unwanted.extract()
+    for formula in soup.select("main .math"):
+        formula.replace_with("…")
     # Innermost first, so that each section keeps only its own text.
     found = []
     for section in reversed(soup.select("main section[class*=level]")):

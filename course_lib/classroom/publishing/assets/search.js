@@ -4,11 +4,11 @@ const field = document.querySelector(".search input");
 const results = document.querySelector(".search .results");
 
 // Accents and the kind of dash or quotation mark should not decide a match. Lengths stay the same.
-const plain = (text) =>
+const plain = (text, dash = " ") =>
   text
     .replace(/[^\x00-\x7f]/g, (letter) => letter.normalize("NFD")[0])
     .toLowerCase()
-    .replace(/[–—‑-]/g, " ")
+    .replace(/[–—‑-]/g, dash)
     .replace(/[‘’ʼ]/g, "'")
     .replace(/[“”„«»]/g, '"');
 
@@ -24,12 +24,13 @@ const SPELLINGS = [
 function pattern(words) {
   const stem = words.replace(/(?<=\w)'s$|(?<=\w{3}[^s])s$/, "");
   const escaped = stem.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return new RegExp(SPELLINGS.reduce((text, [forms, either]) => text.replace(forms, either), escaped), "g");
+  const start = /^[a-z]{1,3}$/.test(stem) ? "(?<![a-z])" : ""; // "boost" is in XGBoost, but "out" is not in "about"
+  return new RegExp(start + SPELLINGS.reduce((text, [forms, either]) => text.replace(forms, either), escaped), "g");
 }
 
 function terms(query) {
-  const typed = plain(query).match(/"[^"]*"?|[^\s"]+/g) ?? [];
-  return typed.map((term) => term.replace(/^["'(\s]+|["'().,;:?!\s]+$/g, "").replace(/\s+/g, " ")).filter(Boolean);
+  const typed = plain(query, "-").match(/"[^"]*"?|[^\s"]+/g) ?? []; // out-of-bag is one term
+  return typed.map((term) => term.replace(/[\s-]+/g, " ").replace(/^["'( ]+|["'().,;:?! ]+$/g, "")).filter(Boolean);
 }
 
 const sections = window.COURSE_SECTIONS.map((section) => ({

@@ -9,11 +9,15 @@ export class Editing {
   }
 
   // Never the text of a question, which would show the room its answer.
-  begin() {
+  begin({ hidden }) {
     const { notebook } = this;
     const shown = slideCells(notebook).filter((cell) => cell.hasClass("jp-deck-mod-visible"));
     const code = shown.filter(isCode);
-    const cell = code.find(isTurn) ?? code.at(-1) ?? shown.findLast(({ node }) => !node.querySelector("details"));
+    const isOnScreen = (each) => !each.inputHidden && each.node.querySelector(".jp-Cell-inputWrapper").offsetHeight;
+    const text = shown.findLast(({ node }) => !node.querySelector("details"));
+    const cell = hidden
+      ? code.findLast((each) => !isOnScreen(each))
+      : (code.find(isTurn) ?? code.findLast(isOnScreen) ?? code.at(-1) ?? text);
     if (!cell) return;
     if (cell.inputHidden) this.#uncollapsed.add(cell);
     notebook.activeCellIndex = notebook.widgets.indexOf(cell);

@@ -37,7 +37,7 @@ export function onKey(event, notebook, running, editing) {
     return;
   } else if (!(isPressable && ["Enter", " "].includes(key))) {
     if (key in STEP_KEYS) return take(() => step(notebook, shiftKey ? -1 : STEP_KEYS[key]));
-    if (key === "Enter") return take(() => editing.begin());
+    if (["Enter", "h", "H"].includes(key)) return take(() => editing.begin({ hidden: key !== "Enter" }));
   }
   event.stopImmediatePropagation(); // the browser still acts on it: F11, zoom, copy
 }
