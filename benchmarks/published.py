@@ -29,7 +29,7 @@ from course_lib import (
 from course_lib.engine.jit import Array
 from course_lib.engine.tree import Tree
 
-R_FORESTS = Path(__file__).parents[1] / "tests" / "library" / "reference" / "forests.json"
+R_FORESTS = Path(__file__).parents[1] / "tests" / "reference" / "forests.json"
 Errors = dict[str, float]
 
 

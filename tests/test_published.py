@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import ensemble
 
-from benchmarks.published import EXPERIMENTS, stop_like_r
+from benchmarks.published import EXPERIMENTS, R_FORESTS, stop_like_r
 from course_lib import DecisionTreeClassifier, RandomForestClassifier, datasets
 
 # In points. The papers leave details open, and a reported error has its own noise.
@@ -50,3 +50,7 @@ def test_stopping_like_r_cuts_a_node_as_often_as_its_draw_is_all_constant():
     tree = DecisionTreeClassifier().fit(X, [0, 1]).tree_
     is_cut = [stop_like_r(tree, X, 2, rng).n_leaves == 1 for _ in range(400)]
     assert np.mean(is_cut) == pytest.approx(3 / 4 * 2 / 3, abs=0.1)
+
+
+def test_the_full_run_finds_the_results_from_r():
+    assert "randomForest" in R_FORESTS.read_text(encoding="utf-8")
