@@ -1,29 +1,82 @@
 """Rules for the whole run. They are here, and not in tests/, so that they cover notebooks too."""
 
+import gc
 import os
 import re
 import signal
+from functools import cache
 
 import pytest
 from nbval.plugin import IPyNbCell
+from xdist.scheduler import LoadScopeScheduling
 
 from tools.hygiene import warnings_in
 from tools.rehearsal import missed_claims, rehearsed
 
 CHECKS_GROUP = "distributed|playwright|polars|pyarrow"
 TOOLS = re.compile(f"bubblewrap|bwrap|chromium|katex|quarto|{CHECKS_GROUP}", re.IGNORECASE)
+# Python's default of 700 spends a tenth of an import, and more of a long run, on finding nothing.
+OBJECTS_PER_COLLECTION = 50_000
+# One worker builds the site while the other compiles the engine.
+BEFORE_THE_ENGINE = ("tests/publishing/test_whole_site.py", "tests/engine/test_compilation.py")
+# Long jobs go first, so that the workers end together.
+ORDER = (
+    *BEFORE_THE_ENGINE,
+    "tests/publishing/",
+    "set ",
+    "notebooks/",
+    "tests/grading/",
+    "tests/term/",
+    "tests/",
+)
 
 
 def pytest_configure(config):
     # A run started in the background inherits an ignored Ctrl-C, and some tests press it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if config.getoption("numprocesses", None) and not config.option.collectonly:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    if config.getoption("numprocesses", None):
         # Each worker has one core. Workers, and the kernels that they start, inherit this.
         for library in ("OMP", "OPENBLAS", "MKL"):
             os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-        from course_lib.engine import warm_up
 
-        warm_up()  # or each worker would compile the engine for itself
+
+def job_of(nodeid):
+    """What one worker does whole: a file, or the tests that share one exercise set's keys."""
+    of_a_set = re.match(r"tests/grading/[^\[]*\[(?:\d+-)?(\d\d)_[a-z]", nodeid)
+    return f"set {of_a_set[1]}" if of_a_set else nodeid.partition("::")[0]
+
+
+class ByJob(LoadScopeScheduling):
+    _split_scope = staticmethod(job_of)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return ByJob(config, log) if config.option.dist == "loadscope" else None
+
+
+def pytest_collection_modifyitems(config, items):
+    def place(item):
+        job = job_of(item.nodeid)
+        return next((n for n, start in enumerate(ORDER) if job.startswith(start)), len(ORDER))
+
+    if hasattr(config, "workerinput"):
+        items.sort(key=place)
+    gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if hasattr(item.config, "workerinput") and not item.nodeid.startswith(BEFORE_THE_ENGINE):
+        compile_engine()
+
+
+@cache
+def compile_engine():
+    """Or the first small trees would be grown in Python, and test no machine code."""
+    from course_lib.engine import warm_up
+
+    warm_up()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -31,6 +84,9 @@ def pytest_runtest_call(item):
     """nbval alone would pass a warning, a claim that fails, and a turn whose solution is wrong."""
     if not isinstance(item, IPyNbCell):
         return (yield)
+    if item.cell_num == 0:
+        setting = f"__import__('gc').set_threshold({OBJECTS_PER_COLLECTION})"
+        item.parent.kernel.execute_cell_input(setting)
     cells = item.parent.nb.cells
     item.cell.source = rehearsed(cells, cells.index(item.cell))
     result = yield

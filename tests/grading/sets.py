@@ -1,9 +1,14 @@
 """The exercise sets, loaded once for all the grading tests."""
 
 import runpy
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
+from course_lib.classroom.checking import verdict
+from course_lib.classroom.checking.attempt import attempt
+from course_lib.classroom.exercises import build
 from course_lib.classroom.exercises.build import build_key, exercise_names, load_checks
 
 ROOT = Path(__file__).parents[2]
@@ -21,9 +26,36 @@ def solution_of(name):
     return checks_of(name).solution
 
 
+def _remembering():
+    outcomes = {}
+
+    def attempt_once(answer, inputs, call, barred):
+        asked = answer, tuple(inputs), call, tuple(barred)
+        if asked not in outcomes:
+            outcomes[asked] = attempt(answer, inputs, call, barred)
+        return outcomes[asked]
+
+    return attempt_once
+
+
+# They are kept apart, so that a verdict never rests on the very run that made its key.
+_for_keys, _for_verdicts = _remembering(), _remembering()
+
+
+@contextmanager
+def each_case_once():
+    """Every key repeats the public cases, and an answer would give the same result each time."""
+    with (
+        mock.patch.object(build, "attempt", _for_keys),
+        mock.patch.object(verdict, "attempt", _for_verdicts),
+    ):
+        yield
+
+
 @cache
 def key_of(name, seed):
-    return build_key(checks_of(name), seed)
+    with each_case_once():
+        return build_key(checks_of(name), seed)
 
 
 def questions_of(name, seed):

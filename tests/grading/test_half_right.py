@@ -16,8 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from course_lib.classroom.checking.verdict import judge_function
-from course_lib.classroom.exercises.build import build_question
-from tests.grading.sets import NAMES, checks_of
+from tests.grading.sets import NAMES, questions_of
 
 ANSWERS = []
 
@@ -370,7 +369,7 @@ def centred_ice(predict, X, feature, grid):
 
 @pytest.mark.parametrize(("name", "answer", "deserved"), ANSWERS)
 def test_the_mark_is_within_a_quarter_of_the_points_of_what_it_deserves(name, answer, deserved):
-    question = build_question(checks_of(name), answer.__name__, seed=1)
+    (question,) = (each for each in questions_of(name, 1) if each.name == answer.__name__)
     verdict = judge_function(question, answer)
     assert 0 < verdict.score < question.points, str(verdict)
     assert abs(verdict.score - deserved) <= question.points / 4, str(verdict)

@@ -17,6 +17,7 @@ from tests.grading.sets import (
     ROOT,
     all_or_nothing,
     checks_of,
+    each_case_once,
     key_of,
     other_answers,
     questions_of,
@@ -25,6 +26,12 @@ from tests.grading.sets import (
 SEEDS = range(1, 1 + int(os.environ.get("GRADING_SEEDS", "3")))
 each_set = pytest.mark.parametrize("name", NAMES)
 each_seed = pytest.mark.parametrize("seed", SEEDS)
+
+
+@pytest.fixture(autouse=True)
+def _each_case_once():
+    with each_case_once():
+        yield
 
 
 def test_every_solution_has_checks_and_nothing_generated_is_left_over():
@@ -78,6 +85,7 @@ def test_a_differently_written_right_answer_keeps_its_marks(name, seed):
 
 @each_set
 @each_seed
+@pytest.mark.filterwarnings("ignore")  # libraries rightly warn about wrong answers
 def test_two_plausible_wrong_answers_lose_their_marks(name, seed):
     for question in questions_of(name, seed):
         mistakes = checks_of(name).questions[question.name].mistakes

@@ -13,7 +13,7 @@ from course_lib.classroom.exercises.notebook import PLACEHOLDER
 from course_lib.classroom.marking.desk import Desk
 from course_lib.classroom.releases import colab
 from course_lib.classroom.submissions.submission import Submission
-from course_lib.classroom.submissions.written import CUT, ELSEWHERE
+from course_lib.classroom.submissions.written import CUT, ELSEWHERE, find_answer
 from tests.grading import toy
 from tests.grading.sets import NAMES, ROOT, SOLUTIONS, key_of
 from tests.marking.samples import png
@@ -55,7 +55,7 @@ def test_text_typed_anywhere_is_never_scored_zero_unseen(name):
         changed = rng.choice([f"{typed}\n{text}", f"{text}\n{typed}", f"{text} {typed}"])
         for cells in ([(kind, changed)], [("markdown", MINE), (kind, text)]):
             notebook = [*exercise[:place], *cells, *exercise[place + 1 :]]
-            found = [answer(key, notebook, index) for index in range(len(key.written))]
+            found = (find_answer(notebook, key, question) for question in key.written)
             assert any(MINE in text for text in found), cells
 
 
