@@ -4,19 +4,19 @@ import gc
 import os
 import re
 import signal
+from contextlib import nullcontext
 from functools import cache
 
 import pytest
 from nbval.plugin import IPyNbCell
 from xdist.scheduler import LoadScopeScheduling
 
+from tools.forking import forked_kernels
 from tools.hygiene import warnings_in
 from tools.rehearsal import missed_claims, rehearsed
 
 CHECKS_GROUP = "distributed|playwright|polars|pyarrow"
 TOOLS = re.compile(f"bubblewrap|bwrap|chromium|katex|quarto|{CHECKS_GROUP}", re.IGNORECASE)
-# Python's default of 700 spends a tenth of an import, and more of a long run, on finding nothing.
-OBJECTS_PER_COLLECTION = 50_000
 # One worker builds the site while the other compiles the engine.
 BEFORE_THE_ENGINE = ("tests/publishing/test_whole_site.py", "tests/engine/test_compilation.py")
 # Long jobs go first, so that the workers end together.
@@ -34,7 +34,7 @@ ORDER = (
 def pytest_configure(config):
     # A run started in the background inherits an ignored Ctrl-C, and some tests press it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    gc.set_threshold(50_000)  # the default spends a tenth of the time on finding no garbage
     if config.getoption("numprocesses", None):
         # Each worker has one core. Workers, and the kernels that they start, inherit this.
         for library in ("OMP", "OPENBLAS", "MKL"):
@@ -65,10 +65,15 @@ def pytest_collection_modifyitems(config, items):
     gc.freeze()
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item):
-    if hasattr(item.config, "workerinput") and not item.nodeid.startswith(BEFORE_THE_ENGINE):
-        compile_engine()
+    if not hasattr(item.config, "workerinput") or item.nodeid.startswith(BEFORE_THE_ENGINE):
+        return (yield)
+    compile_engine()
+    # The first lecture starts as a student's does, so that a warning on import is seen.
+    is_forked = isinstance(item, IPyNbCell) and not item.path.name.startswith("00_")
+    with forked_kernels() if is_forked else nullcontext():
+        return (yield)
 
 
 @cache
@@ -84,9 +89,6 @@ def pytest_runtest_call(item):
     """nbval alone would pass a warning, a claim that fails, and a turn whose solution is wrong."""
     if not isinstance(item, IPyNbCell):
         return (yield)
-    if item.cell_num == 0:
-        setting = f"__import__('gc').set_threshold({OBJECTS_PER_COLLECTION})"
-        item.parent.kernel.execute_cell_input(setting)
     cells = item.parent.nb.cells
     item.cell.source = rehearsed(cells, cells.index(item.cell))
     result = yield

@@ -1,22 +1,18 @@
 """Try a solution's mutants on the self-check's cases and on the grader's, in this process."""
 
 import ast
-import copy
 import numbers
 import signal
 import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cache, partial
 from types import FrameType
 from typing import Any
-from unittest import mock
 
-from course_lib import datasets
 from course_lib.classroom.checking.attempt import attempt
 from course_lib.classroom.checking.key import KeyCase
 from course_lib.classroom.checking.verdict import judge
@@ -57,7 +53,7 @@ class Trial:
         with None not at all.
         """
         faults, unused, n_right = [], set(right), 0
-        with self.checks.in_folder(), _data_sets_read_once(), warnings.catch_warnings():
+        with self.checks.in_folder(), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             mutants = self._mutants()
             for mutant in mutants:
@@ -133,17 +129,6 @@ def _fits(label: str, pattern: str) -> bool:
     """Only … is special in a pattern, since code is full of brackets and stars."""
     escaped = "".join(f"[{c}]" if c in "[*?" else c for c in pattern)
     return fnmatchcase(label, escaped.replace("…", "*"))
-
-
-def _data_sets_read_once() -> AbstractContextManager:
-    """Reading a data set takes far longer than most cases."""
-
-    def copy_of(load: Callable, *args: Any, **kwargs: Any) -> Any:
-        return copy.deepcopy(load(*args, **kwargs))
-
-    loaders = {name: load for name, load in vars(datasets).items() if name.startswith("load_")}
-    cached = {name: partial(copy_of, cache(load)) for name, load in loaders.items()}
-    return mock.patch.dict(vars(datasets), cached)
 
 
 @contextmanager
