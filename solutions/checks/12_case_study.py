@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from course_lib import datasets
-from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Part, at_least, at_most
+from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Part, at_least, at_most, near
 
 checks = Checks(__file__)
 
@@ -180,8 +180,8 @@ def _(old, new):
     return {name: (new[name] > old[name].max()).mean() for name in old}
 
 
-def run_pipeline(answer, replayed, weeks, storms):
-    """Your function was trained on the real year and on a replay, and then tested for leaks."""
+def run_pipeline(answer, storm_days, _outcomes, _hours_moved):
+    """Your function was trained on the real year, to test for leaks, and then on two replays."""
     flights, weather = datasets.load_flights()
     later = ["dep_time", "dep_delay", "arr_time", "arr_delay", "air_time", "tailnum"]
     past = flights[flights["month"] <= 9].iloc[::4].reset_index(drop=True)
@@ -194,78 +194,92 @@ def run_pipeline(answer, replayed, weeks, storms):
         return np.asarray(result, dtype=float).reshape(len(rows))
 
     predict = answer(past.copy(), weather[before].copy())
-    result = {"real": risks(predict, new.iloc[::2], weather), "weather": []}
+    result = {"real": risks(predict, new.iloc[::4], weather), "weather": [], "replays": []}
 
     # What is not known at prediction time must make no difference.
-    some = new[new["time_hour"].str[:10].isin([start[:10] for start in storms])]
+    some = new[new["time_hour"].str[:10].isin(storm_days)]
     usual, on_time = risks(predict, some, weather), past.loc[past["arr_delay"].idxmin(), later]
     result["columns"] = risks(predict, some.assign(**on_time), weather) - usual
     storm = {"temp": 28, "dewp": 28, "humid": 100, "wind_dir": 40, "wind_speed": 35}
     storm |= {"wind_gust": 50, "precip": 0.4, "pressure": 990, "visib": 0.25}
-    for start in pd.to_datetime(storms):
-        stormy, hours = weather.copy(), pd.date_range(start, periods=24, freq="h")
-        stormy.loc[pd.to_datetime(weather["time_hour"]).isin(hours), list(storm)] = [
-            *storm.values()
-        ]
+    times = pd.to_datetime(weather["time_hour"])
+    for day in storm_days:
+        stormy, hours = weather.copy(), pd.date_range(f"{day}T15:00Z", periods=24, freq="h")
+        stormy.loc[times.isin(hours), list(storm)] = [*storm.values()]
         decided = (pd.to_datetime(some["time_hour"]) <= hours[4]).to_numpy()
         result["weather"] += list((risks(predict, some, stormy) - usual)[decided])
 
-    # In the replay, each flight takes the later columns of a real one with its new outcome.
-    # The late ones are only just late, or cancelled, so that another target scores badly.
-    delay, is_late = past["arr_delay"], np.array(list(replayed)) == "1"
-    kinds = delay.between(16, 30) | delay.isna(), delay <= 15
+    # In a replay, each flight takes the later columns of a real one with its new outcome.
+    # The late ones are only just late, or cancelled, so that another target shows in the average.
+    kinds = past["arr_delay"].between(16, 30) | past["arr_delay"].isna(), past["arr_delay"] <= 15
     donors = [np.resize(past.index[rows], len(past)) for rows in kinds]
-    past[later] = past.loc[np.where(is_late, *donors), later].reset_index(drop=True)
-    weather[list(storm)] = np.roll(weather[list(storm)], 168 * weeks, axis=0)
-    predict = answer(past, weather[before].copy())
-    # A model may take up a leaking column only here, and should be told that this is the cause.
+    weather[list(storm)] = np.roll(weather[list(storm)], _hours_moved, axis=0)
+    for outcomes in _outcomes:
+        chosen = past.loc[np.where(np.array(list(outcomes)) == "1", *donors), later]
+        predict = answer(past.assign(**chosen.reset_index(drop=True)), weather[before].copy())
+        result["replays"].append(risks(predict, new.iloc[::4], weather))
+    # A model may take up a leaking column only in a replay.
     change = risks(predict, some.assign(**on_time), weather) - risks(predict, some, weather)
-    result["columns"] = np.r_[result["columns"], change]
-    return result | {"replay": risks(predict, new.iloc[::4], weather)}
+    return result | {"columns": np.r_[result["columns"], change]}
 
 
 def score_pipeline(result, chances):
     from sklearn.metrics import roc_auc_score
 
     flights, _ = datasets.load_flights()
-    delays = flights.loc[flights["month"] > 9, "arr_delay"].iloc[::2]
-    auc = roc_auc_score(~(delays <= 15), result["real"])
-    truth = np.array(chances) / 1000
+    was_late = ~(flights.loc[flights["month"] > 9, "arr_delay"].iloc[::4] <= 15)
+    risks, truths = np.array(result["replays"]), np.array(chances) / 1000
 
-    def loss(p):  # its expected value: drawing the outcomes would only add luck
-        p = np.clip(p, 0.001, 0.999)
-        return -np.mean(truth * np.log(p) + (1 - truth) * np.log(1 - p))
+    def expected_auc(risk, truth):  # drawing the outcomes would only add luck
+        outcomes = np.repeat([1, 0], len(risk))
+        return roc_auc_score(outcomes, np.r_[risk, risk], sample_weight=np.r_[truth, 1 - truth])
 
-    share = (loss(truth.mean()) - loss(result["replay"])) / (loss(truth.mean()) - loss(truth))
+    auc = np.mean([expected_auc(*replay) for replay in zip(risks, truths, strict=True)])
+    excess = risks.mean() - truths.mean()
+    # Each airline is bad in one replay, so whatever was not learned from the rows cancels here.
+    rise = np.mean((risks[0] - risks[1]) * np.sign(truths[0] - truths[1]))
     return {
         "change when the later columns are filled in": np.abs(result["columns"]).max(),
         "change when later weather is altered": np.abs(result["weather"]).max(),
-        "real AUC, which only a leak makes high": auc,
-        "real AUC": auc,
-        "replay score": share,
-        "real AUC, for the target": auc,
-        "replay score, for the target": share,
+        "real AUC, which only a leak makes high": roc_auc_score(was_late, result["real"]),
+        "rise in probability when an airline is bad": rise,
+        "replay AUC": auc,
+        "mean probability minus the late share": excess,
+        "replay AUC, for the target": auc,
+        "mean probability minus the late share, for the target": excess,
     }
 
 
-def replay(rng, flights, weather, weeks):
-    """Each flight's chance of being late, in a year with other weather and other bad airlines."""
+HOURS_MOVED = 2 * 7 * 24  # the seasons stay, but a real delay says nothing about the day's weather
+
+
+def replay_chances(rng, flights, weather):
+    """Each flight's chance of being late in two replays, which swap the good and bad airlines."""
     moved = weather.set_index(pd.to_datetime(weather["time_hour"])).drop(columns="time_hour")
-    moved[:] = np.roll(moved, 168 * weeks, axis=0)
-    known = moved.reindex(pd.to_datetime(flights["time_hour"]) - pd.Timedelta(hours=5))
-    known = known.fillna(moved.median()).reset_index(drop=True)
-    # Airlines of similar size get opposite effects, so every replay is about equally hard.
+    moved[:] = np.roll(moved, HOURS_MOVED, axis=0)
+    last_complete = pd.to_datetime(flights["time_hour"]) - pd.Timedelta(hours=5)
+    known = moved.reindex(last_complete, method="ffill").reset_index(drop=True)
+    # On the real January to September, a logistic regression finds 0.145, 0.028 and 0.034.
+    time_of_day = 0.15 * (flights["sched_dep_time"] // 100 - 13)
+    bad_weather = 0.035 * (known["humid"] - 60) + 0.045 * (known["wind_speed"] - 10)
+    # Airlines of similar size get opposite effects, so every seed is about equally hard.
     by_size = flights["carrier"].value_counts().index
     signs = np.outer(rng.choice([-1, 1], size=7), [1, -1]).ravel()
-    airline = flights["carrier"].map(dict(zip(by_size, signs, strict=False)))
-    time_of_day = 0.17 * (flights["sched_dep_time"] // 100 - 13)
-    bad_weather = 0.06 * (known["humid"] - 62) + 0.08 * (known["wind_speed"] - 10)
-    return expit(-1.5 + 1.6 * airline + time_of_day + bad_weather).to_numpy()
+    airline = 0.8 * flights["carrier"].map(dict(zip(by_size, signs, strict=False)))
+    return expit(-1.4 + (time_of_day + bad_weather).to_numpy() + np.outer([1, -1], airline))
 
 
-TARGETS = {
-    "real AUC, for the target": at_least(0.66),
-    "replay score, for the target": at_least(0.75),
+SOUND = {
+    "change when the later columns are filled in": at_most(0.01),
+    "change when later weather is altered": at_most(0.01),
+    "real AUC, which only a leak makes high": at_most(0.8),
+    "rise in probability when an airline is bad": at_least(0.05),
+    "replay AUC": at_least(0.6),
+    "mean probability minus the late share": near(0, 0.12),
+}
+TARGET = {
+    "replay AUC, for the target": at_least(0.74),
+    "mean probability minus the late share, for the target": near(0, 0.04),
 }
 
 
@@ -274,24 +288,15 @@ TARGETS = {
     call=run_pipeline,
     measure=score_pipeline,
     slow=True,
-    parts=[Part("a sound pipeline", 4), Part("the target", 3, of=list(TARGETS))],
+    parts=[Part("a sound pipeline", 4), Part("the target", 3, of=list(TARGET))],
 )
 def train(rng):
-    # The real rows are the same for every seed, so that luck does not decide there. The replay's
-    # outcomes are in no table, so that looking up the real ones cannot pass.
+    # Students can import the real outcomes, so those can only show a leak, and never earn a point.
     flights, weather = datasets.load_flights()
-    weeks, is_past = int(rng.integers(4, 48)), flights["month"] <= 9
-    chances = replay(rng, flights, weather, weeks)
-    outcomes = (rng.random(len(flights)) < chances)[is_past][::4]
-    replayed = "".join(map(str, outcomes.astype(int)))
-    storms = [f"2013-{month}-{rng.integers(10, 23)}T15:00:00Z" for month in (10, 11, 12)]
-    expected = {
-        "change when the later columns are filled in": at_most(0.01),
-        "change when later weather is altered": at_most(0.01),
-        "real AUC, which only a leak makes high": at_most(0.8),
-        "real AUC": at_least(0.6),
-        "replay score": at_least(0.5),
-    }
-    facts = {"chances": np.round(1000 * chances[~is_past][::4]).astype(int)}
+    chances, is_past = replay_chances(rng, flights, weather), flights["month"] <= 9
+    drawn = (rng.random(chances.shape) < chances)[:, is_past][:, ::4]
+    outcomes = ["".join(map(str, replay)) for replay in drawn.astype(int)]
+    storm_days = [f"2013-{month}-{rng.integers(10, 23)}" for month in (10, 11, 12)]
+    facts = {"chances": np.round(1000 * chances[:, ~is_past][:, ::4]).astype(int)}
     note = "Use only the tables that your functions are given, and only what is known in time."
-    yield Case(replayed, weeks, storms, facts=facts, expect=expected | TARGETS, note=note)
+    yield Case(storm_days, outcomes, HOURS_MOVED, facts=facts, expect=SOUND | TARGET, note=note)
