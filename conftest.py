@@ -12,8 +12,6 @@ from nbval.plugin import IPyNbCell
 from xdist.scheduler import LoadScopeScheduling
 
 from tools.forking import forked_kernels
-from tools.hygiene import warnings_in
-from tools.rehearsal import missed_claims, rehearsed
 
 CHECKS_GROUP = "distributed|playwright|polars|pyarrow"
 TOOLS = re.compile(f"bubblewrap|bwrap|chromium|katex|quarto|{CHECKS_GROUP}", re.IGNORECASE)
@@ -29,6 +27,8 @@ ORDER = (
     "tests/term/",
     "tests/",
 )
+# The first lecture's kernel starts as a student's does, so that a warning on import is seen.
+FORKS_ITS_KERNELS = re.compile("notebooks/(?!00_)|solutions/|exercises/|tests/(publishing|tools)/")
 
 
 def pytest_configure(config):
@@ -39,6 +39,10 @@ def pytest_configure(config):
         # Each worker has one core. Workers, and the kernels that they start, inherit this.
         for library in ("OMP", "OPENBLAS", "MKL"):
             os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+
+def is_a_worker(config):
+    return hasattr(config, "workerinput")
 
 
 def job_of(nodeid):
@@ -60,20 +64,22 @@ def pytest_collection_modifyitems(config, items):
         job = job_of(item.nodeid)
         return next((n for n, start in enumerate(ORDER) if job.startswith(start)), len(ORDER))
 
-    if hasattr(config, "workerinput"):
+    if is_a_worker(config):
         items.sort(key=place)
     gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_setup(item):
-    if not hasattr(item.config, "workerinput") or item.nodeid.startswith(BEFORE_THE_ENGINE):
-        return (yield)
-    compile_engine()
-    # The first lecture starts as a student's does, so that a warning on import is seen.
-    is_forked = isinstance(item, IPyNbCell) and not item.path.name.startswith("00_")
+def pytest_runtest_protocol(item):
+    is_forked = is_a_worker(item.config) and FORKS_ITS_KERNELS.match(item.nodeid)
     with forked_kernels() if is_forked else nullcontext():
         return (yield)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if is_a_worker(item.config) and not item.nodeid.startswith(BEFORE_THE_ENGINE):
+        compile_engine()
 
 
 @cache
@@ -89,6 +95,9 @@ def pytest_runtest_call(item):
     """nbval alone would pass a warning, a claim that fails, and a turn whose solution is wrong."""
     if not isinstance(item, IPyNbCell):
         return (yield)
+    from tools.hygiene import warnings_in  # it takes seconds to import
+    from tools.rehearsal import missed_claims, rehearsed
+
     cells = item.parent.nb.cells
     item.cell.source = rehearsed(cells, cells.index(item.cell))
     result = yield

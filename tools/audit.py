@@ -71,13 +71,24 @@ def audit_deck(browser: Browser, deck: Path, *, pictures: bool = False) -> Findi
     return found
 
 
-def audit_page(browser: Browser, file: Path) -> list[str]:
+def audit_pages(browser: Browser, *files: Path) -> list[str]:
+    """They share a tab, since opening one takes as long as checking a page."""
+    problems: list[str] = []
     with watched_page(browser) as (page, errors):
-        page.goto(file.resolve().as_uri())
-        problems = page.locator("main").evaluate(_AUDIT, False)
-        page.evaluate("document.querySelectorAll('main details').forEach((d) => (d.open = true))")
-        for width, height in (PROJECTORS[0], PHONE):
-            page.set_viewport_size({"width": width, "height": height})
-            if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-                problems.append(f"the page is wider than a window of {width} px")
-        return problems + errors
+        for file in files:
+            found = [*_audit_page(page, file), *errors]
+            errors.clear()
+            problems += [f"{file.parent.name}/{file.name}: {problem}" for problem in found]
+    return problems
+
+
+def _audit_page(page: Page, file: Path) -> list[str]:
+    page.set_viewport_size({"width": PROJECTORS[0][0], "height": PROJECTORS[0][1]})
+    page.goto(file.resolve().as_uri())
+    problems = page.locator("main").evaluate(_AUDIT, False)
+    page.evaluate("document.querySelectorAll('main details').forEach((d) => (d.open = true))")
+    for width, height in (PROJECTORS[0], PHONE):
+        page.set_viewport_size({"width": width, "height": height})
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            problems.append(f"the page is wider than a window of {width} px")
+    return problems

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from course_lib.classroom.cli import main
-from tools.audit import audit_deck, audit_page, open_deck
+from tools.audit import audit_deck, audit_pages, open_deck
 from tools.browser import PHONE, watched_page
 
 NAME = "02_bootstrap"
@@ -225,7 +225,7 @@ def test_a_page_folds_what_only_draws_or_prepares_and_links_to_the_reference(sit
 
 def test_a_page_fits_a_phone(site, page, browser):
     file = site / "notebooks" / "20_moving.html"
-    assert audit_page(browser, file) == []
+    assert audit_pages(browser, file) == []
     page.set_viewport_size(dict(zip(("width", "height"), PHONE, strict=True)))
     page.goto(file.as_uri())
     assert page.locator(".sliders label").evaluate("l => l.scrollWidth <= l.clientWidth")

@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from course_lib.classroom.material import MATERIAL, lectures, references
 from course_lib.classroom.publishing.cells import slide_type
 from course_lib.classroom.publishing.site import publish
-from tools.audit import audit_deck, audit_page
+from tools.audit import audit_deck, audit_pages
 from tools.browser import watched_page
 
 LECTURES = lectures(MATERIAL)
@@ -41,8 +41,7 @@ def test_every_page_is_sound(site, soups, browser):
     pages = [file for file in soups if file.parent.name != "slides"]
     notebooks = [*LECTURES, *references(MATERIAL), *MATERIAL.glob("exercises/*.ipynb")]
     assert len(pages) == 1 + len(notebooks) + 4
-    problems = {str(file.relative_to(site)): audit_page(browser, file) for file in pages}
-    assert {name: found for name, found in problems.items() if found} == {}
+    assert audit_pages(browser, *pages) == []
 
 
 def test_every_link_leads_somewhere_in_the_site(site, soups):

@@ -44,6 +44,7 @@ def _serve(options: list[str], env: dict[str, str], cwd: str, started: Connectio
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
     IPKernelApp.launch_instance(options)
+    os._exit(0)  # a fork skips the exit handlers that would stop the kernel's threads
 
 
 def _end_with_the_parent() -> None:
