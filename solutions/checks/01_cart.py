@@ -259,6 +259,15 @@ def _(X, y, min_leaf):
     return checks.solution.best_split(X, y, min_leaf + 1)
 
 
+@best_split.mistake("A decrease of 0 is refused")
+def _(X, y, min_leaf):
+    """The best split may gain nothing, so start the largest decrease so far below 0."""
+    decreases = allowed_splits(X, y, min_leaf)
+    return max(
+        (split for split in decreases if decreases[split] > 0), key=decreases.get, default=None
+    )
+
+
 def random_tree(rng, depth):
     if depth == 0:
         return {"value": int(rng.integers(1000))}
@@ -491,6 +500,13 @@ def _(leaves, fold_errors):
     return sizes_within(leaves, fold_errors, margins).min()
 
 
+@choose_size.mistake("The first tree under the limit", keeps=0.5)
+def _(leaves, fold_errors):
+    """The trees come in no particular order. Take the one with the fewest leaves."""
+    margin = spread_of_best(fold_errors) / np.sqrt(fold_errors.shape[1])
+    return sizes_within(leaves, fold_errors, margin)[0]
+
+
 def pruned_size(cp, sample):
     import course_lib
 
@@ -500,14 +516,20 @@ def pruned_size(cp, sample):
     return {"leaves of the tree that your cp gives": tree.get_n_leaves()}
 
 
-@checks.question(barred=[], measure=pruned_size, slow=True)
+@checks.question(
+    barred=[],
+    measure=pruned_size,
+    slow=True,
+    parts=[Part("the largest tree that fits", 3), Part("a single leaf")],
+)
 def cp_for_size(rng):
     drawn = rng.integers([[3, 0], [8, 0], [16, 0]], [[8, 1000], [16, 1000], [30, 1000]])
     for max_leaves, seed in [(2, 0), (1, 0), (3, 0), *drawn.tolist()]:
         sample = {"n": 800, "random_state": seed}
         rows = f"sample(800, random_state={sample['random_state']})"
         X, y = (Code(f"datasets.load_spam()[{part}].{rows}") for part in (0, 1))
-        yield Case(X, y, max_leaves, facts={"sample": sample})
+        part = "a single leaf" if max_leaves == 1 else ""
+        yield Case(X, y, max_leaves, facts={"sample": sample}, part=part)
 
 
 @cp_for_size.mistake("Splits counted as leaves", keeps=0.5)
@@ -521,6 +543,12 @@ def _(X, y, max_leaves):
     """scikit-learn's pruning path is in units of impurity, and cannot be converted to cp."""
     path = DecisionTreeClassifier().cost_complexity_pruning_path(X, y)
     return path.ccp_alphas[-max_leaves]
+
+
+@cp_for_size.mistake("Exactly max_leaves leaves are refused", keeps=0.5)
+def _(X, y, max_leaves):
+    """A tree with exactly max_leaves leaves is allowed. It has one split fewer than that."""
+    return checks.solution.cp_for_size(X, y, max(1, max_leaves - 1))
 
 
 ADULT_COLUMNS = [

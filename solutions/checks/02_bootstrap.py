@@ -38,6 +38,12 @@ def _(n, n_draws):
     return n_draws / n
 
 
+@chance_drawn.mistake("The limit for large n")
+def _(n, n_draws):
+    """That is close only in a large table. Start from the chance that one draw misses the row."""
+    return 1 - np.exp(-n_draws / n)
+
+
 @checks.question(barred=ALGORITHMS, replaced_by="chance_drawn")
 def in_bag_share(rng):
     for n in (2, 1, 3, *rng.integers(3, 200, size=4)):
@@ -194,6 +200,12 @@ def _(resamples, n):
 def _(resamples, n):
     """That is how many rows each sample left out. Count for each row instead."""
     return [n - len(set(rows)) for rows in resamples]
+
+
+@oob_counts.mistake("A row that is drawn twice is subtracted twice", keeps=0.25)
+def _(resamples, n):
+    """A sample holds a row or does not, however often it drew it."""
+    return len(resamples) - np.bincount(resamples.ravel(), minlength=n)
 
 
 def in_order(rows):
@@ -415,6 +427,12 @@ def _(replicates, below, above):
     return np.percentile(replicates, [below, 1 - above])
 
 
+@tail_interval.mistake("One share for both tails", keeps=0.25)
+def _(replicates, below, above):
+    """The tails may differ. The upper end depends on `above`."""
+    return np.quantile(replicates, [below, 1 - below])
+
+
 @checks.question(barred=BOOTSTRAPS, replaced_by="tail_interval")
 def percentile_interval(rng):
     yield Case(np.arange(11.0), 0.8)
@@ -434,17 +452,17 @@ def _(replicates, level):
     return np.percentile(replicates, [(1 - level) / 2, (1 + level) / 2])
 
 
-def watch_intervals(coverage, population, n, margin, n_trials, seed):
-    """Your function's interval is a sample's mean ± margin, and reports the samples it is given."""
+def watch_intervals(answer, population, n, ends, n_trials, seed):
+    """Your function's interval is a sample's mean + ends, and reports the samples it is given."""
     samples = []
 
     def interval(sample):
         if (values := np.asarray(sample).tolist()) not in samples[-1:]:  # it may be asked twice
             samples.append(values)
         mean = sum(values) / len(values)
-        return mean - margin, mean + margin
+        return mean + ends[0], mean + ends[1]
 
-    return coverage(population.copy(), n, interval, n_trials, np.random.default_rng(seed)), samples
+    return answer(population.copy(), n, interval, n_trials, np.random.default_rng(seed)), samples
 
 
 def describe_intervals(result, population, margin):
@@ -461,20 +479,31 @@ def describe_intervals(result, population, margin):
     }
 
 
+TRIALS = [Part("the trials", 2), Part("drawing with replacement", of="some samples repeat a value")]
+
+
+def trial_cases(rng, case):
+    """`case` gets a population, n, the standard error of a mean, the trials and a generator."""
+    masses = datasets.load_penguins()[0]["body_mass_g"].dropna().unique()
+    drawn = rng.choice(masses, 40, replace=False), rng.integers(7, 12), rng.integers(400, 500), rng
+    for population, n, n_trials, draws in (
+        (np.arange(30.0) ** 2, 6, 400, np.random.default_rng(0)),
+        drawn,
+    ):
+        yield case(population, n, population.std() / np.sqrt(n), n_trials, draws)
+
+
 @checks.question(
     barred=ALGORITHMS,
     call=watch_intervals,
     measure=describe_intervals,
-    parts=[
-        Part("the trials", 2),
-        Part("drawing with replacement", of="some samples repeat a value"),
-        Part("the coverage", 3, of="result ÷ that share"),
-    ],
+    replaced_by="miss_rates",
+    parts=[*TRIALS, Part("the coverage", 3, of="result ÷ that share")],
 )
 def coverage(rng):
-    def case(population, n, n_trials, rng):
+    def case(population, n, error, n_trials, rng):
         # No mean of a few whole numbers lies exactly this far from the population's.
-        margin = round(rng.uniform(0.6, 1.1) * population.std() / np.sqrt(n)) + 0.0001
+        margin = round(rng.uniform(0.6, 1.1) * error) + 0.0001
         means = rng.choice(population, size=(10_000, n)).mean(axis=1)
         share = np.mean(np.abs(means - population.mean()) <= margin)
         expected = {
@@ -487,15 +516,10 @@ def coverage(rng):
             "result ÷ that share": 1.0,
         }
         facts = {"population": population, "margin": margin}
-        return Case(
-            population, n, margin, n_trials, rng.integers(1000), facts=facts, expect=expected
-        )
+        arguments = population, n, [-margin, margin], n_trials, rng.integers(1000)
+        return Case(*arguments, facts=facts, expect=expected)
 
-    yield case(np.arange(30.0) ** 2, 6, 400, np.random.default_rng(0))
-    masses = datasets.load_penguins()[0]["body_mass_g"].dropna().unique()
-    yield case(
-        rng.choice(masses, 40, replace=False), rng.integers(7, 12), rng.integers(400, 500), rng
-    )
+    yield from trial_cases(rng, case)
 
 
 @coverage.mistake("Comparing with the sample's own mean")
@@ -517,10 +541,88 @@ def _(population, n, interval, n_trials, rng):
     return n_trials * checks.solution.coverage(population, n, interval, n_trials, rng)
 
 
+def describe_misses(result, population, ends):
+    (too_low, too_high), samples = result
+    samples = np.array(samples)
+    errors = samples.mean(axis=1) - population.mean()
+    shares = {"below": np.mean(errors + ends[1] < 0), "above": np.mean(errors + ends[0] > 0)}
+
+    # Names, unlike the shares, do not depend on how the answer draws its samples.
+    def name(number):
+        for side, share in shares.items():
+            for kind, whole in {"share": 1, "percentage": 100, "number": len(samples)}.items():
+                if np.isclose(number, whole * share):
+                    return f"the {kind} of your intervals that lie {side} the mean"
+        return number
+
+    return {
+        "trials": len(samples),
+        "values in a sample": samples.shape[1],
+        "draws every value, and no other": set(samples.ravel()) == set(population),
+        "some samples repeat a value": (np.diff(np.sort(samples)) == 0).any(),
+        "different samples, as a share": len(np.unique(samples, axis=0)) / len(samples),
+        "too_low": name(too_low),
+        "too_high": name(too_high),
+    }
+
+
+@checks.question(
+    barred=ALGORITHMS,
+    call=watch_intervals,
+    measure=describe_misses,
+    parts=[*TRIALS, Part("the two shares", 3, of=["too_low", "too_high"])],
+)
+def miss_rates(rng):
+    def case(population, n, error, n_trials, rng):
+        # About 45% of these intervals lie above the mean and 15% below, so the two never agree.
+        # No mean of a few whole numbers puts an end exactly on the population's mean.
+        ends = [round(-0.1 * error) - 0.0001, round(error) + 0.0001]
+        expected = {
+            "trials": n_trials,
+            "values in a sample": n,
+            "draws every value, and no other": True,
+            "some samples repeat a value": True,
+            "different samples, as a share": near(1, 0.05),
+            "too_low": "the share of your intervals that lie below the mean",
+            "too_high": "the share of your intervals that lie above the mean",
+        }
+        facts = {"population": population, "ends": ends}
+        return Case(population, n, ends, n_trials, rng.integers(1000), facts=facts, expect=expected)
+
+    yield from trial_cases(rng, case)
+
+
+@miss_rates.mistake("Comparing with the sample's own mean")
+def _(population, n, interval, n_trials, rng):
+    """An interval is built around its sample. Compare its ends with the population's mean."""
+    samples = rng.choice(population, size=(n_trials, n))
+    low, high = np.transpose([interval(sample) for sample in samples])
+    return np.mean(high < samples.mean(axis=1)), np.mean(low > samples.mean(axis=1))
+
+
+@miss_rates.mistake("The two sides are swapped", keeps=0.5)
+def _(population, n, interval, n_trials, rng):
+    """An interval is too low when even its upper end is under the population's mean."""
+    return checks.solution.miss_rates(population, n, interval, n_trials, rng)[::-1]
+
+
+@miss_rates.mistake("Percentages", keeps=0.75)
+def _(population, n, interval, n_trials, rng):
+    """A share lies between 0 and 1."""
+    return 100 * np.array(checks.solution.miss_rates(population, n, interval, n_trials, rng))
+
+
+@miss_rates.mistake("Counts", keeps=0.5)
+def _(population, n, interval, n_trials, rng):
+    """Divide each number of misses by the number of trials."""
+    return n_trials * np.array(checks.solution.miss_rates(population, n, interval, n_trials, rng))
+
+
 @checks.question(barred=[], parts=[Part("the interval", 2), Part("missing values")])
 def gap_interval(rng):
     # Three or more of four draws are the heavy penguin in 5% of resamples, and all four in 0.4%.
     few = pd.DataFrame({"body_mass_g": [3000, 3000, np.nan, 3000, 4000, 5000, 5000]})
+    few["sex"] = ["female", "male", "male", "female", None, "male", "female"]
     names = pd.Series(["Adelie"] * 5 + ["Gentoo"] * 2, name="species")
     for pair, ends in (
         (("Adelie", "Gentoo"), [-2000.0, -1250.0]),
@@ -533,6 +635,7 @@ def gap_interval(rng):
             *pair,
             Code("np.random.default_rng(0)"),
             expect=ends,
+            note="Only a missing body mass should cost a penguin its place.",
             part="missing values",
         )
     X, y = datasets.load_penguins()
@@ -571,6 +674,14 @@ def _(X, y, column, first, second, rng):
 def _(X, y, column, first, second, rng):
     """Subtract the second species' mean from the first's."""
     return checks.solution.gap_interval(X, y, column, second, first, rng)
+
+
+@gap_interval.mistake("A 90% interval", keeps=0.5)
+def _(X, y, column, first, second, rng):
+    """A 95% interval leaves out 2.5% on each side, and not 5%."""
+    a, b = (X.loc[y == species, column].dropna() for species in (first, second))
+    means = [rng.choice(values, size=(4000, len(values))).mean(axis=1) for values in (a, b)]
+    return np.quantile(np.subtract(*means), [0.05, 0.95])
 
 
 def absolute_errors(X_train, y_train, X_test, y_test):

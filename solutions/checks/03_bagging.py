@@ -324,6 +324,12 @@ def _(pi, B):
     return sum(math.comb(B, k) * pi**k * (1 - pi) ** (B - k) for k in range((B + 1) // 2, B + 1))
 
 
+@vote_accuracy.mistake("The unanimous vote is left out", keeps=0.5)
+def _(pi, B):
+    """A range stops before its end, and all B voters can be right."""
+    return checks.solution.vote_accuracy(pi, B) - pi**B
+
+
 @checks.question(barred=ENSEMBLES, parts=[Part("the vote"), Part("abstaining", 2), Part("ties")])
 def vote_or_abstain(rng):
     yield Case(np.array([[0, 1, 2, 0], [0, 1, 0, 2], [1, 1, 2, 1]]), 2, part="abstaining")
@@ -366,6 +372,12 @@ def _(p_spam):
 def _(p_spam):
     """Find each vote's prediction first, and then compare the two."""
     return np.flatnonzero((p_spam.min(axis=0) < 0.5) & (p_spam.max(axis=0) > 0.5))
+
+
+@disputed_rows.mistake("The numbers are inside a tuple", keeps=0.75)
+def _(p_spam):
+    """np.where returns a tuple of arrays. Take its first, or use np.flatnonzero."""
+    return (checks.solution.disputed_rows(p_spam),)
 
 
 @checks.question(barred=ALGORITHMS)

@@ -108,6 +108,9 @@ def draw_varying(rng):
             "same seed, same features": True,
         }
         yield Case(X, m, rng.integers(1000), expect=expected, part=TOO_FEW if size < m else "")
+    X = np.array([[0.1, 1, 0.7], [0.1, 2, 0.7], [0.1, 4, 0.7]])
+    note = "Rounding can give a constant column a standard deviation above 0. Compare its values."
+    yield Case(X, 2, 0, note=note, part=TOO_FEW)
 
 
 @draw_varying.mistake("Constant columns are drawn too")
@@ -119,7 +122,14 @@ def _(X, m, rng):
 @draw_varying.mistake("Always the first columns")
 def _(X, m, rng):
     """Every split would be offered the same features. Draw them with rng."""
-    return np.flatnonzero(X.std(axis=0))[:m]
+    return np.flatnonzero(np.ptp(X, axis=0))[:m]
+
+
+@draw_varying.mistake("Features drawn with replacement", keeps=0.5)
+def _(X, m, rng):
+    """A split's candidates are all different, and rng.choice repeats unless it is told not to."""
+    varying = np.flatnonzero(np.ptp(X, axis=0))
+    return rng.choice(varying, min(m, len(varying)))
 
 
 @checks.question(
@@ -578,6 +588,14 @@ def _(make_forest, X, y, values, folds):
     how = {"cv": PredefinedSplit(folds), "scoring": "neg_mean_squared_error"}
     errors = [-cross_val_score(make_forest(m), X, y, **how).mean() for m in values]
     return values[np.argmin(errors)], errors
+
+
+@tune_m.mistake("The errors of earlier values are averaged in", keeps=0.5)
+def _(make_forest, X, y, values, folds):
+    """Start a new list of the folds' errors for each m."""
+    errors = checks.solution.tune_m(make_forest, X, y, values, folds)[1]
+    running = np.cumsum(errors) / np.arange(1, len(errors) + 1)
+    return values[np.argmin(running)], running
 
 
 def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):

@@ -130,6 +130,13 @@ def _(votes, counts, y):
     return 1 - checks.solution.oob_error(votes, counts, y)
 
 
+@oob_error.mistake("Class numbers are averaged", keeps=0.25)
+def _(votes, counts, y):
+    """Classes are names, not amounts: votes for 0 and 2 say nothing for 1. Count them."""
+    means = checks.solution.oob_predictions(votes, counts)
+    return np.mean((np.round(means) != y)[~np.isnan(means)])
+
+
 def as_case(feature, left, classes, n_features):
     left, n_rows = np.array(left), np.sum(classes, axis=1)
     gini = 1 - np.sum((classes / n_rows[:, None]) ** 2, axis=1)
@@ -182,6 +189,13 @@ def _(feature, left, right, n_rows, gini, n_features):
     impurity = n_rows * gini
     decreases = impurity - impurity[left] - impurity[right]
     return np.bincount(feature[feature >= 0], decreases[feature >= 0], n_features)
+
+
+@gini_importance.mistake("Splits on column 0 are taken for leaves", keeps=0.5)
+def _(feature, left, right, n_rows, gini, n_features):
+    """A leaf has the feature −1. Column 0 is a feature like any other."""
+    shares = checks.solution.gini_importance(feature, left, right, n_rows, gini, n_features)
+    return np.append(0, shares[1:]) / (shares[1:].sum() or np.nan)
 
 
 def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
@@ -369,6 +383,12 @@ def _(X, y, rng):
     forest = course_lib.RandomForestRegressor(20, random_state=0).fit(X, y)
     falls = course_lib.permutation_importance(forest, X, y, n_repeats=2, random_state=0)
     return falls["importance"].idxmin()
+
+
+@ruined_column.mistake("The weakest correlation with y")
+def _(X, y, rng):
+    """A correlation sees only a straight trend in one column. Ask a model what it relies on."""
+    return X.apply(lambda column: abs(np.corrcoef(column, y)[0, 1])).idxmin()
 
 
 def with_a_tree(forecast_importance, max_depth, table, n_splits):

@@ -95,6 +95,12 @@ def _(guesses, alphas):
     return alphas @ guesses
 
 
+@weighted_vote.mistake("The classes are 0 and 1", keeps=0.5)
+def _(guesses, alphas):
+    """Here the two classes are −1 and +1."""
+    return (alphas @ guesses > 0).astype(int)
+
+
 @checks.question(barred=ENSEMBLES, replaced_by="costly_adaboost")
 def adaboost_scores(rng):
     for n, n_rounds in ((12, 2), (30, 4), (50, 8)):
@@ -275,6 +281,13 @@ def _(stages, y_valid):
     return np.sqrt(errors), n_trees
 
 
+@best_round.mistake("The squared errors are summed", keeps=0.5)
+def _(stages, y_valid):
+    """It chooses the same stage, but the question asks for their mean."""
+    errors, n_trees = checks.solution.best_round(stages, y_valid)
+    return np.multiply(errors, len(y_valid)), n_trees
+
+
 @checks.question(
     barred=[], slow=True, parts=[Part("the lowest loss", 2), Part("the number of trees", of=0)]
 )
@@ -307,6 +320,16 @@ def _(X, y, train, valid, eta):
     """The first stage, at position 0, already has one tree."""
     n_trees, loss = checks.solution.spam_rounds(X, y, train, valid, eta)
     return n_trees - 1, loss
+
+
+@spam_rounds.mistake("The last round's loss", keeps=0.5)
+def _(X, y, train, valid, eta):
+    """The number of trees is right. Return the loss at that round, which is the lowest."""
+    model = GradientBoostingClassifier(n_estimators=100, max_depth=1, learning_rate=eta)
+    stages = model.fit(X.iloc[train], y.iloc[train]).staged_predict_proba(X.iloc[valid])
+    is_true_class = y.iloc[valid].to_numpy()[:, None] == model.classes_
+    losses = [-np.log(p[is_true_class]).mean() for p in stages]
+    return np.argmin(losses) + 1, losses[-1]
 
 
 @checks.question(barred=ENSEMBLES)
@@ -381,16 +404,27 @@ def _(X, y, X_new, cost, n_rounds):
     return checks.solution.costly_adaboost(X, y, X_new, cost, n_rounds) / 2
 
 
+def faulty_adaboost(X, y, X_new, cost, n_rounds, vote_weight):
+    w, scores = np.where(y == 1, cost, 1.0), 0
+    for _ in range(n_rounds):
+        w = w / w.sum()
+        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w)
+        wrong = stump.predict(X) != y
+        alpha = vote_weight(wrong, w)
+        w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
+    return scores
+
+
 @costly_adaboost.mistake("Half the vote weight, and half the update", keeps=0.5)
 def _(X, y, X_new, cost, n_rounds):
     """The lecture's α has no ½. After a round, the wrong rows should hold half of the weight."""
-    w, scores = np.where(y == 1, cost, 1.0), 0
-    for _ in range(n_rounds):
-        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w / w.sum())
-        wrong = stump.predict(X) != y
-        alpha = -logit(np.average(wrong, weights=w)) / 2
-        w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
-    return scores
+    return faulty_adaboost(X, y, X_new, cost, n_rounds, lambda wrong, w: -logit(w @ wrong) / 2)
+
+
+@costly_adaboost.mistake("Mistakes are counted, not weighed", keeps=0.25)
+def _(X, y, X_new, cost, n_rounds):
+    """A stump's error is the total weight of the rows that it gets wrong."""
+    return faulty_adaboost(X, y, X_new, cost, n_rounds, lambda wrong, w: -logit(wrong.mean()))
 
 
 @checks.question(
@@ -476,6 +510,12 @@ def _(y, leaves, eta):
     return checks.solution.log_loss_rounds(y, leaves, 1.0)
 
 
+@log_loss_rounds.mistake("The probabilities are one round old", keeps=0.75)
+def _(y, leaves, eta):
+    """The last round changes the raw scores too. Apply the sigmoid once more, after the loop."""
+    return faulty_rounds(y, leaves[:-1], eta, start=logit(y.mean()), step=newton_step)
+
+
 def try_on_ames(answer, seed):
     """Your function is given 600 houses that the seed chooses, with prices in a made-up currency.
 
@@ -498,11 +538,13 @@ def try_on_ames(answer, seed):
     if sorted(columns) != sorted(X.columns) or model.is_categorical_ is None:
         return "a model that lacks some of the named columns, or has no categorical features"
     error = np.mean(np.abs(model.predict(X.iloc[new][columns]) - y.iloc[new]))
-    asked = ["max_depth", "learning_rate", "max_iter", "n_iter_no_change", "validation_fraction"]
+    asked = ["max_depth", "learning_rate", "max_iter", "n_iter_no_change", "random_state"]
+    held_out = model.validation_fraction or 0  # a share, or a number of rows
     return {
         "categorical features": sorted(columns[model.is_categorical_].tolist()),
         "early stopping is on": bool(model.do_early_stopping_),
-        **{name: getattr(model, name) for name in [*asked, "random_state"]},
+        **{name: getattr(model, name) for name in asked},
+        "validation_fraction": held_out / len(train) if held_out >= 1 else held_out,
         "error is under 15% of the mean price": bool(error < 0.15 * y.mean()),
     }
 

@@ -114,6 +114,19 @@ def _(x, g, h, threshold, reg_lambda):
     return checks.solution.gain_with_missing(filled, g, h, threshold, reg_lambda)
 
 
+@gain_with_missing.mistake("The gradients are squared before they are added", keeps=0.25)
+def _(x, g, h, threshold, reg_lambda):
+    """G² is the square of the sum, so that gradients of opposite signs can cancel."""
+
+    def score(rows):
+        return np.sum(g[rows] ** 2) / (h[rows].sum() + reg_lambda)
+
+    lefts = {"right": x <= threshold, "left": ~(x > threshold)}
+    gains = {side: score(left) + score(~left) for side, left in lefts.items()}
+    direction = max(gains, key=gains.get)
+    return gains[direction] - score(...), direction
+
+
 SHRUNK = "λ in the leaf values"
 
 
@@ -134,7 +147,8 @@ def best_rising_split(rng):
         note="Only one split gives both children enough H.",
         part="min_child_weight",
     )
-    yield Case(*loans, 1.0, 1.0, 1.0, note="A gain that equals gamma is not enough.", part="gamma")
+    pair = debts[:2], np.array([1.0, -1.0]), np.ones(2)
+    yield Case(*pair, 1.0, 1.0, 0.0, note="A gain that equals gamma is not enough.", part="gamma")
     hump = np.array([2.0, -3.0, -1.0, 5.0]), np.ones(4)
     yield Case(debts[:4], *hump, 1.0, 0.0, 0.0, note="The split with the largest gain falls.")
     order = [2, 7, 0, 5, 3, 6, 1, 4]
@@ -269,6 +283,12 @@ def _(labels, days, y, prior, n_prior):
 def _(labels, days, y, prior, n_prior):
     """The lecture had one. Here n_prior of them add to both the sum and the count."""
     return checks.solution.codes_by_day(labels, days, y, prior, 1)
+
+
+@codes_by_day.mistake("The codes are cut to whole numbers", keeps=0.75)
+def _(labels, days, y, prior, n_prior):
+    """An array made like an integer y holds only integers. Make an array of floats."""
+    return checks.solution.codes_by_day(labels, days, y, prior, n_prior).astype(y.dtype)
 
 
 def fit_with_your_settings(tune, tables, seed):

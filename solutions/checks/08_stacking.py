@@ -83,6 +83,12 @@ def _(probabilities, weights):
     return np.average(np.nan_to_num(probabilities), axis=0, weights=weights)
 
 
+@soft_vote_of_present.mistake("Divided by the number of models", keeps=0.5)
+def _(probabilities, weights):
+    """Your rows do not sum to 1. A weighted mean divides by the total weight."""
+    return np.nanmean(probabilities * weights[:, None, None], axis=0)
+
+
 @checks.question(barred=ENSEMBLES, replaced_by="soft_vote_of_present")
 def soft_vote(rng):
     yield Case(np.array([[[0.8, 0.2]], [[0.4, 0.6]]]), np.array([1, 3]))
@@ -144,6 +150,12 @@ def _(first, second, y):
     return errors[0] / sum(errors)
 
 
+@blend_weight.mistake("The mean errors are left out", keeps=0.5)
+def _(first, second, y):
+    """Variances, or a fit with an intercept, ignore a constant error. Squared error does not."""
+    return np.linalg.lstsq(np.c_[second - first, np.ones(len(y))], y - first)[0][0].clip(0, 1)
+
+
 def curved_rows(rng, n_rows, n_folds):
     X = rng.uniform(0, 3, size=(n_rows, 2)).round(2)
     y = 4 * X[:, 0] + 5 * np.sin(2 * X[:, 1]) + rng.normal(size=n_rows)
@@ -175,6 +187,13 @@ def _(member, X, y, fold_of_row):
 def _(member, X, y, fold_of_row):
     """An array made like an integer y holds only integers. Make an array of floats."""
     return checks.solution.out_of_fold(member, X, y, fold_of_row).astype(y.dtype)
+
+
+@out_of_fold.mistake("The last fold is left out", keeps=0.5)
+def _(member, X, y, fold_of_row):
+    """A range stops before its end, so the highest fold never gets its turn."""
+    predictions = checks.solution.out_of_fold(member, X, y, fold_of_row)
+    return np.where(fold_of_row == fold_of_row.max(), 0, predictions)
 
 
 @checks.question(barred=ENSEMBLES)
@@ -225,6 +244,24 @@ def _(X, y, fold_of_row, k):
 def _(X, y, fold_of_row, k):
     """That is honest, but it is another model. It must still keep only k features."""
     return checks.solution.out_of_fold(checks.solution.linear, X, y, fold_of_row)
+
+
+@honest_column.mistake("The held-out rows choose the features")
+def _(X, y, fold_of_row, k):
+    """That leaks even more. Only a fold's training rows may choose."""
+    column = np.zeros(len(y))
+    for test in np.unique(fold_of_row)[:, None] == fold_of_row:
+        kept = X[:, checks.solution.strongest(X[test], y[test], k)]
+        column[test] = checks.solution.linear(kept[~test], y[~test], kept[test])
+    return column
+
+
+@honest_column.mistake("The first fold's features are used for every fold", keeps=0.5)
+def _(X, y, fold_of_row, k):
+    """The other folds' targets helped to choose them. Choose from all of X, in every fold."""
+    train = fold_of_row != 0
+    kept = X[:, checks.solution.strongest(X[train], y[train], k)]
+    return checks.solution.out_of_fold(checks.solution.linear, kept, y, fold_of_row)
 
 
 @checks.question(barred=[], atol=1e-3, slow=True)
@@ -284,6 +321,13 @@ def _(X, y, neighbourhood):
     return weights_from(lambda member: cross_val_predict(member, X, y, **folds), y, False)
 
 
+@neighbourhood_weights.mistake("The weights are rescaled", keeps=0.75)
+def _(X, y, neighbourhood):
+    """Return the meta-learner's own weights. They need not sum to 1."""
+    weights = checks.solution.neighbourhood_weights(X, y, neighbourhood)
+    return weights / np.sum(weights)
+
+
 @checks.question(barred=[], atol=2e-3, rtol=0, slow=True)
 def stacked_probabilities(rng):
     people, income = datasets.load_adult()
@@ -296,9 +340,11 @@ def stacked_probabilities(rng):
         yield Case(X, income[X.index], X_new)
 
 
-def level_0():
+def level_0(for_the_booster="passthrough"):
     text = OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["relationship", "race"]
-    steps = [make_column_transformer(text, remainder=r) for r in (StandardScaler(), "passthrough")]
+    steps = [
+        make_column_transformer(text, remainder=r) for r in (StandardScaler(), for_the_booster)
+    ]
     models = LogisticRegression(), HistGradientBoostingClassifier(max_iter=20, max_depth=3)
     return list(zip("ab", map(make_pipeline, steps, models), strict=True))
 
@@ -319,3 +365,10 @@ def _(X, y, X_new):
 def _(X, y, X_new):
     """predict_proba has a column for each class, and they count from 0."""
     return 1 - checks.solution.stacked_probabilities(X, y, X_new)
+
+
+@stacked_probabilities.mistake("The booster never sees the numbers", keeps=0.5)
+def _(X, y, X_new):
+    """A ColumnTransformer drops every column that it is not told about. Look up `remainder`."""
+    stack = StackingClassifier(level_0("drop"), cv=StratifiedKFold(3, shuffle=True, random_state=0))
+    return stack.fit(X, y).predict_proba(X_new)[:, 1]

@@ -298,7 +298,13 @@ def _(worth, p):
 @checks.question(barred=[], slow=True)
 def main_reasons(rng):
     model = Code("course_lib.GradientBoostingRegressor(n_estimators=20).fit(*datasets.load_ames())")
-    rows = rng.choice(2930, size=12, replace=False).tolist()
+    X, y = datasets.load_ames()
+    drawn = X.iloc[rng.choice(len(X), size=40, replace=False)]
+    values = course_lib.shapley_values(
+        course_lib.GradientBoostingRegressor(n_estimators=20).fit(X, y), drawn
+    ).to_frame()
+    # With fewer positive values, ties at 0 would hide the mistake of ranking by signed value.
+    rows = drawn.index[(values > 0).sum(axis=1).to_numpy() >= 3][:12].tolist()
     yield Case(model, Code(f"datasets.load_ames()[0].iloc[{rows}]"))
 
 

@@ -11,6 +11,7 @@ from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Part
 checks = Checks(__file__)
 
 METRICS = [*ALGORITHMS, "sklearn.metrics"]
+TIED = "tied scores"
 SPECIES = ["Gentoo", "Adelie", "Chinstrap", "Emperor"]
 
 
@@ -45,22 +46,30 @@ def _(truth, predicted, classes):
     return matrix, np.diag(matrix) / np.maximum(matrix.sum(axis=1), 1)
 
 
+@confusion_and_precision.mistake("A class that is never predicted gets NaN", keeps=0.5)
+def _(truth, predicted, classes):
+    """That comes from dividing 0 by 0. Give such a class the precision 0."""
+    matrix, precision = checks.solution.confusion_and_precision(truth, predicted, classes)
+    return matrix, np.where(matrix.any(axis=0), precision, np.nan)
+
+
 @checks.question(
     barred=[*METRICS, "scipy.stats.mannwhitneyu"],
-    parts=[Part("the sum of the ranks", 1, of=0), Part("the AUC", 2, of=1)],
+    parts=[Part("the sum of the ranks", of=0), Part("the AUC", of=1), Part(TIED)],
 )
 def auc_from_ranks(rng):
     yield Case(np.array([0, 1, 0, 1, 0]), np.array([0.1, 0.4, 0.6, 0.9, 0.3]))
-    yield Case(np.array([1, 1, 0, 0, 0]), np.array([0.8, 0.5, 0.6, 0.5, 0.2]), note="Two rows tie.")
-    for n, decimals in [(11, None), (21, 1), (31, 1), (41, 2)]:
-        yield Case(*scored_rows(rng, n, decimals))
+    tied = np.array([1, 1, 0, 0, 0]), np.array([0.8, 0.5, 0.6, 0.5, 0.2])
+    yield Case(*tied, note="Two rows tie.", part=TIED)
+    for n, decimals in [(11, None), (21, 1), (31, None), (41, 1)]:
+        yield Case(*scored_rows(rng, n, decimals), part=TIED if decimals else "")
 
 
 def from_rank_sum(y, rank_sum, least):
     return rank_sum, (rank_sum - least) / (y.sum() * np.sum(1 - y))
 
 
-@auc_from_ranks.mistake("Tied scores get different ranks", keeps=0.5)
+@auc_from_ranks.mistake("Tied scores get different ranks")
 def _(y, score):
     """Sorting puts tied rows in some order. They must share the mean of their ranks."""
     ranks = rankdata(score, method="ordinal").astype(float)  # older SciPy gives integers
@@ -155,6 +164,12 @@ def _(y, p, n_bins):
 def _(y, p, n_bins):
     """Take the absolute value in each bin, before you average."""
     return *checks.solution.reliability_by_size(y, p, n_bins)[:2], abs(p.mean() - y.mean())
+
+
+@reliability_by_size.mistake("The classes are sorted apart from their rows", keeps=0.25)
+def _(y, p, n_bins):
+    """Find the order of p once, and put both arrays into that order."""
+    return checks.solution.reliability_by_size(np.sort(y), np.sort(p), n_bins)
 
 
 @checks.question(barred=ALGORITHMS)

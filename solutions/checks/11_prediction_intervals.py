@@ -7,7 +7,8 @@ from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Code, Part,
 
 checks = Checks(__file__)
 
-TOO_FEW = "too few calibration rows"
+TOO_FEW = "too few rows, or just enough"
+JUST_ENOUGH = "Three rows are just enough for this level."
 # Multiples of 1/16 are exact in binary, so no rank depends on how a product is rounded.
 LEVELS = [0.625, 0.75, 0.8125, 0.875]
 
@@ -58,18 +59,25 @@ def _(leaves, counts, row):
     return checks.solution.oob_weights(leaves, np.minimum(counts, 1), row)
 
 
-@checks.question(barred=ALGORITHMS)
+EXACTLY = "a share that is met exactly"
+
+
+@checks.question(barred=ALGORITHMS, parts=[Part("the price", 3), Part(EXACTLY)])
 def price_reached(rng):
+    def case(prices, weights, chance, note=""):
+        is_exact = chance * weights.sum() in np.cumsum(weights[np.argsort(-prices, kind="stable")])
+        return Case(prices, weights, chance, note=note, part=EXACTLY if is_exact else "")
+
     four = np.array([100, 140, 180, 220]), np.ones(4)
-    yield Case(*four, 0.8)
-    yield Case(*four, 0.75, note="Exactly 75% of the weight is at or above the answer.")
-    yield Case(*four, 1.0)
-    yield Case(*four, 0.125)
-    yield Case(np.array([150, 90, 150, 200]), np.array([1, 4, 2, 1]) / 8, 0.5)
-    yield Case(np.array([100, 200]), np.array([51, 49]), 0.5, note="It is close.")
-    yield Case(np.array([100, 101]), np.ones(2), 0.75)
+    yield case(*four, 0.8)
+    yield case(*four, 0.75, note="Exactly 75% of the weight is at or above the answer.")
+    yield case(*four, 1.0)
+    yield case(*four, 0.125)
+    yield case(np.array([150, 90, 150, 200]), np.array([1, 4, 2, 1]) / 8, 0.5)
+    yield case(np.array([100, 200]), np.array([51, 49]), 0.5, note="It is close.")
+    yield case(np.array([100, 101]), np.ones(2), 0.75)
     for chance in rng.choice([0.25, *LEVELS], size=6).tolist():
-        yield Case(rng.integers(80, 300, size=12), rng.integers(1, 10, size=12), chance)
+        yield case(rng.integers(80, 300, size=12), rng.integers(1, 10, size=12), chance)
 
 
 def lower_quantile(prices, weights, tau):
@@ -82,7 +90,7 @@ def _(prices, weights, chance):
     return lower_quantile(prices, weights, chance)
 
 
-@price_reached.mistake("One price too low when the share is met exactly", keeps=0.75)
+@price_reached.mistake("One price too low when the share is met exactly")
 def _(prices, weights, chance):
     """A share that equals `chance` is enough. Look at the example in the question."""
     return lower_quantile(prices, weights, 1 - chance)
@@ -92,6 +100,12 @@ def _(prices, weights, chance):
 def _(prices, weights, chance):
     """Add up the prices' weights, and not their number."""
     return checks.solution.price_reached(prices, np.ones(len(prices)), chance)
+
+
+@price_reached.mistake("The prices are sorted without their weights", keeps=0.25)
+def _(prices, weights, chance):
+    """Find the order of the prices once, and put both arrays into that order."""
+    return checks.solution.price_reached(np.sort(prices)[::-1], weights, chance)
 
 
 @checks.question(barred=ALGORITHMS, parts=[Part("before", of=0), Part("after", of=1)])
@@ -126,20 +140,30 @@ def scaled_case(rng, n, level, **options):
     return Case(y[:n], pred[:n], scale[:n], pred[n:], scale[n:], level, **options)
 
 
-@checks.question(barred=ALGORITHMS, parts=[Part("enough calibration rows", 2), Part(TOO_FEW)])
+@checks.question(barred=ALGORITHMS, parts=[Part("plenty of calibration rows", 2), Part(TOO_FEW)])
 def scaled_interval(rng):
     known = np.array([110, 170, 380]), np.array([100, 200, 300]), np.array([10, 15, 20])
     new = np.array([150, 250]), np.array([5, 10])
     yield Case(*known, *new, 0.5)
-    yield Case(*known, *new, 0.75, note="Three rows are just enough for this level.")
+    yield Case(*known, *new, 0.75, note=JUST_ENOUGH, part=TOO_FEW)
     yield Case(*known, *new, 0.8, part=TOO_FEW)
-    for n, level in [(16, 0.75), (15, 0.875), *zip(rng.integers(9, 30, 4), LEVELS, strict=True)]:
+    for n, level in [(16, 0.75), (15, 0.875), *zip(rng.integers(15, 30, 4), LEVELS, strict=True)]:
         yield scaled_case(rng, n, level)
     yield scaled_case(rng, 6, 0.875, part=TOO_FEW)
 
 
 def around(pred_new, reach):
     return pred_new - reach, pred_new + reach
+
+
+def kth_or_largest(scores, level):
+    return min(kth(scores, level), scores.max())
+
+
+@scaled_interval.mistake("With too few rows, the largest score is used", keeps=0.5)
+def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
+    """If the rank k is above the number of scores, no score is large enough."""
+    return around(pred_new, scale_new * kth_or_largest(abs(y_cal - pred_cal) / scale_cal, level))
 
 
 @scaled_interval.mistake("The rank leaves out the new row", keeps=0.5)
@@ -160,6 +184,13 @@ def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
     return around(pred_new, kth(abs(y_cal - pred_cal) / scale_cal, level))
 
 
+@scaled_interval.mistake("The largest score is never used")
+def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
+    """The rank k may equal the number of rows. Only a higher rank gives infinite ends."""
+    scores = abs(y_cal - pred_cal) / scale_cal
+    return around(pred_new, scale_new * kth(np.where(scores < scores.max(), scores, np.inf), level))
+
+
 def grouped_case(rng, sizes, level, **options):
     groups = rng.permutation(np.repeat(list(sizes), list(sizes.values())))
     low = rng.integers(100, 200, size=len(groups))
@@ -168,19 +199,17 @@ def grouped_case(rng, sizes, level, **options):
     return Case(y, low, high, groups, level, **options)
 
 
-@checks.question(
-    barred=ALGORITHMS, parts=[Part("large groups", 2), Part("a group that is too small")]
-)
+@checks.question(barred=ALGORITHMS, parts=[Part("large groups", 2), Part(TOO_FEW)])
 def corrections_by_group(rng):
     y, groups = np.array([120, 80, 135, 230, 160, 150]), np.array(["flat", "farm"] * 3)
     ends = np.full(6, 100), np.full(6, 200)
     yield Case(y, *ends, groups, 0.5)
-    yield Case(y, *ends, groups, 0.75, note="Three rows are just enough for this level.")
+    yield Case(y, *ends, groups, 0.75, note=JUST_ENOUGH, part=TOO_FEW)
     for level in LEVELS:
-        yield grouped_case(rng, {"farm": 8, "flat": 15, "villa": rng.integers(9, 20)}, level)
+        yield grouped_case(rng, {"farm": 16, "flat": 15, "villa": rng.integers(17, 24)}, level)
     for _ in range(2):
         sizes = {"castle": rng.integers(1, 7), "flat": 12}
-        yield grouped_case(rng, sizes, 0.875, part="a group that is too small")
+        yield grouped_case(rng, sizes, 0.875, part=TOO_FEW)
 
 
 def for_each_group(find, scores, groups):
@@ -191,6 +220,14 @@ def for_each_group(find, scores, groups):
 def _(y, low, high, groups, level):
     """That gives only marginal coverage. Use each group's own scores."""
     return dict.fromkeys(np.unique(groups), kth(np.maximum(low - y, y - high), level))
+
+
+@corrections_by_group.mistake("With too few rows, the largest score is used", keeps=0.5)
+def _(y, low, high, groups, level):
+    """If the rank k is above the number of scores, no score is large enough."""
+    return for_each_group(
+        lambda own: kth_or_largest(own, level), np.maximum(low - y, y - high), groups
+    )
 
 
 @corrections_by_group.mistake("No score is negative", keeps=0.5)
@@ -251,6 +288,13 @@ def _(X, y, X_cal, y_cal, X_new, level):
 def _(X, y, X_cal, y_cal, X_new, level):
     """The booster has seen those targets. The scores must come from the calibration rows."""
     return upper_end(booster(X, y, loss="quantile", quantile=level), X, y, X_new, level)
+
+
+@enough_bicycles.mistake("The scores are absolute errors", keeps=0.5)
+def _(X, y, X_cal, y_cal, X_new, level):
+    """Spare bicycles do no harm, so a target below the end has a negative score."""
+    predict = booster(X, y, loss="quantile", quantile=level)
+    return predict(X_new) + kth(abs(y_cal - predict(X_cal)), level)
 
 
 # Over 5% break down, so an interval that leaves out 5% on each side must span the delay.

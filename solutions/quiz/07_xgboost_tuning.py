@@ -134,7 +134,8 @@ def rounds_kept(draw):
         ask=[
             "If boosting ran for twelve rounds, it would have these validation losses.",
             table({"Round": range(1, 13), "Loss": [f"{loss:.2f}" for loss in losses]}),
-            f"It is run with early stopping and a patience of {patience}. How many trees are kept?",
+            f"It is run with early stopping and a patience of {patience}. How many trees does "
+            "the final model predict with?",
         ],
         answer=kept,
         steps=[

@@ -92,6 +92,16 @@ def right_percentile_interval(replicates, level):
     return np.interp(positions, range(len(replicates)), sorted(replicates))
 
 
+def right_miss_rates(population, n, interval, n_trials, rng):
+    samples = population[rng.integers(len(population), size=(n, n_trials))]
+    low, high = np.apply_along_axis(interval, 0, samples)
+    return 1 - np.mean(high >= population.mean()), 1 - np.mean(low <= population.mean())
+
+
+def wrong_miss_rates__half_of_the_misses_on_each_side(population, n, interval, n_trials, rng):
+    return [(1 - right_coverage(population, n, interval, n_trials, rng)) / 2] * 2
+
+
 def right_coverage(population, n, interval, n_trials, rng):
     samples = population[rng.integers(len(population), size=(n, n_trials))].T
     low, high = np.transpose([interval(sample) for sample in samples])
@@ -111,6 +121,10 @@ def right_gap_interval(X, y, column, first, second, rng):
     return np.percentile(replicates(first) - replicates(second), [2.5, 97.5])
 
 
+def wrong_gap_interval__drops_rows_that_lack_anything(X, y, column, first, second, rng):
+    return right_gap_interval(X.dropna(), y[X.dropna().index], column, first, second, rng)
+
+
 def right_standard_error__resampled_by_scikit_learn(values, statistic, n_resamples, rng):
     seeds = rng.integers(2**31, size=n_resamples)
     replicates = np.array([statistic(resample(values, random_state=seed)) for seed in seeds])
@@ -121,6 +135,10 @@ RIGHT_MUTANTS = {
     "oob_counts": {"… → np.bincount(rows, minlength=n) <= 0": "No count is negative."},
     "oob_rows": {"… → times_drawn <= 0": "No count is negative."},
     "cluster_standard_error": {"… → clusters[g - 1]": "Every group is still equally likely."},
+    "miss_rates": {
+        "high < truth → high <= truth": "No interval in the cases ends exactly on the mean.",
+        "low > truth → low >= truth": "No interval in the cases ends exactly on the mean.",
+    },
     "coverage": {
         "… → low < truth <= high": "The question leaves open whether an end counts.",
         "… → low <= truth < high": "The question leaves open whether an end counts.",

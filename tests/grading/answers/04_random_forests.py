@@ -17,6 +17,10 @@ def right_useful_chance(p, r, m):
     return hypergeom.sf(0, p, r, m)
 
 
+def wrong_draw_varying__trusts_a_rounded_deviation(X, m, rng):
+    return rng.permutation(np.flatnonzero(X.std(axis=0) > 0))[:m]
+
+
 def right_draw_varying(X, m, rng):
     varying = [j for j, column in enumerate(X.T) if len(set(column)) > 1]
     return set(rng.choice(varying, min(m, len(varying)), replace=False))

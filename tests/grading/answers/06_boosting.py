@@ -127,6 +127,10 @@ def right_fit_price_model(X, y, seed):
     return price_model(seed, loss="quantile", quantile=0.5, categorical_features=text).fit(X, y)
 
 
+def right_fit_price_model__a_number_of_validation_rows(X, y, seed):
+    return right_fit_price_model(X, y, seed).set_params(validation_fraction=len(y) // 5).fit(X, y)
+
+
 def wrong_fit_price_model__text_is_dropped(X, y, seed):
     return price_model(seed, loss="absolute_error").fit(X.select_dtypes("number"), y)
 

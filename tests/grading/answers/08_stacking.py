@@ -34,6 +34,10 @@ def right_soft_vote_of_present(probabilities, weights):
     return np.ma.average(present, axis=0, weights=weights).tolist()
 
 
+def right_blend_weight__in_an_array_of_one(first, second, y):
+    return np.linalg.lstsq((second - first)[:, None], y - first)[0].clip(0, 1)
+
+
 def right_blend_weight(first, second, y):
     grid = np.linspace(0, 1, 1001)
     return min(grid, key=lambda a: np.sum(((1 - a) * first + a * second - y) ** 2))
@@ -101,8 +105,6 @@ def right_stacked_probabilities(X, y, X_new):
     z_new = [m.fit(X, y).predict_proba(X_new)[:, 1] for m in models]
     return LogisticRegression().fit(np.transpose(z), y).predict_proba(np.transpose(z_new))[:, 1]
 
-
-ALL_OR_NOTHING = {"honest_column": "The leak is either removed or still there."}
 
 RIGHT_MUTANTS = {
     "blend_weight": {
