@@ -4,10 +4,10 @@ from pathlib import Path
 
 import course_lib
 
-_LIBRARY = Path(course_lib.__file__).parent
+LIBRARY = Path(course_lib.__file__).parent
 # A wheel carries them inside the package; a checkout has them beside it.
-IS_CHECKOUT = not (_LIBRARY / "material").is_dir()
-MATERIAL = _LIBRARY.parent if IS_CHECKOUT else _LIBRARY / "material"
+IS_CHECKOUT = not (LIBRARY / "material").is_dir()
+MATERIAL = LIBRARY.parent if IS_CHECKOUT else LIBRARY / "material"
 
 
 def lectures(course: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """`course start`: copy the course where it is missing, and open it in JupyterLab."""
 
 import os
+import sysconfig
 from pathlib import Path
 from urllib.parse import quote
 
@@ -8,8 +9,8 @@ from course_lib.classroom.compiling import compile_in_background
 from course_lib.classroom.files import write_whole
 from course_lib.classroom.material import IS_CHECKOUT, MATERIAL, lectures
 from course_lib.classroom.releases.edition import Edition
-from course_lib.classroom.releases.sources import from_installed, material_names
-from course_lib.classroom.releases.update import out_of_date
+from course_lib.classroom.releases.sources import behind_installed, from_installed, material_names
+from course_lib.classroom.terminal import say
 
 NEW_FOLDER = Path("tree-ensembles")
 _LAB_SETUP = Path(__file__).parent / "jupyter"
@@ -18,9 +19,9 @@ _LAB_SETUP = Path(__file__).parent / "jupyter"
 def start(folder: Path | None, *, browser: bool, port: int | None) -> None:
     folder = (folder or default_folder()).expanduser().resolve()
     if copied := copy_missing(MATERIAL, folder):
-        print(f"Copied {len(copied)} files into {folder}", flush=True)
+        say(f"Copied {len(copied)} files into {folder}")
     if warning := staleness(MATERIAL, folder):
-        print(warning, flush=True)
+        say(warning)
     compile_in_background()
     _open_lab(folder, browser, port)
 
@@ -48,7 +49,7 @@ def copy_missing(source: Path, folder: Path) -> list[Path]:
 
 def staleness(source: Path, folder: Path) -> str:
     """What to tell a student whose folder has older notebooks than the installed course."""
-    stale = [] if folder == source.resolve() else out_of_date(folder, from_installed(source))
+    stale = [] if folder == source.resolve() else behind_installed(folder, source)
     if not stale:
         return ""
     return (
@@ -60,8 +61,11 @@ def staleness(source: Path, folder: Path) -> str:
 def _open_lab(folder: Path, browser: bool, port: int | None) -> None:
     # These add the course's settings and its deck extension, and leave the user's own in place.
     for variable in ("JUPYTER_CONFIG_PATH", "JUPYTER_PATH"):
-        paths = [str(_LAB_SETUP), os.environ.get(variable)]
-        os.environ[variable] = os.pathsep.join(path for path in paths if path)
+        _put_first(variable, str(_LAB_SETUP))
+    # JupyterLab's terminal must find `course`, also if its environment was never activated.
+    # Left to choose, Jupyter may open a login shell, which resets the PATH.
+    _put_first("PATH", sysconfig.get_path("scripts"))
+    terminal = {} if os.name == "nt" else {"shell_command": [os.environ.get("SHELL") or "sh"]}
     from jupyterlab.labapp import LabApp
 
     options = [
@@ -75,4 +79,9 @@ def _open_lab(folder: Path, browser: bool, port: int | None) -> None:
         options.append("--no-browser")
     if port is not None:
         options.append(f"--ServerApp.port={port}")
-    LabApp.launch_instance(argv=[*options, f"--ServerApp.root_dir={folder}"])
+    options.append(f"--ServerApp.root_dir={folder}")
+    LabApp.launch_instance(argv=options, terminado_settings=terminal)
+
+
+def _put_first(variable: str, folder: str) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [folder, os.environ.get(variable)]))

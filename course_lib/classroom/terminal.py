@@ -10,7 +10,7 @@ from typing import Any
 def say(text: object) -> None:
     """Print, even where the terminal lacks some of the characters."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(str(text).encode(encoding, errors="replace").decode(encoding))
+    print(str(text).encode(encoding, errors="replace").decode(encoding), flush=True)
 
 
 def at_least(lowest: float, kind: type = int, at_most: float = math.inf) -> Callable[[str], Any]:

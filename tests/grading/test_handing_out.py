@@ -15,7 +15,8 @@ from course_lib.classroom.cli import main
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import BEGIN, SOLUTION
 from course_lib.classroom.grading.gradescope import autograde
-from course_lib.classroom.releases.release import FILES, FOLDERS, release
+from course_lib.classroom.releases.contents import FILES, FOLDERS
+from course_lib.classroom.releases.release import release
 from course_lib.classroom.running.caches import warm_caches
 from course_lib.classroom.running.confinement import mounts, visible_paths
 from course_lib.classroom.running.session import Grader

@@ -119,7 +119,7 @@ def test_an_update_brings_the_fix_and_keeps_the_work_and_a_backup(course, form, 
         inside = (course.copy, ".") if form == "zip" else (course.copy.parent, "copy")
         source = shutil.make_archive(course.copy.parent / "download", "zip", *inside)
     assert course.update(source) == 0
-    assert "mended.py: updated. Your edits are in the backup" in capsys.readouterr().out
+    assert "mended.py: updated. Your version is in the backup" in capsys.readouterr().out
     assert_up_to_date_and_answered(course.mine)
     library = contents(course.mine / "course_lib")
     assert (library["kept.py"], library["mended.py"]) == (b"x = 'mine'\n", b"x = 2\n")
@@ -224,3 +224,64 @@ def test_a_notebook_answered_with_the_first_release_keeps_its_answers_alone(tmp_
     assert [t for t in now if t.startswith("## ")] == [
         c.source for c in new if c.source[:3] == "## "
     ]
+
+
+def test_a_refresh_makes_a_self_check_again_only_if_its_sources_changed(course, capsys):
+    def is_made_again():
+        capsys.readouterr()
+        assert course.release() == 0
+        return "Making the self-check of 01_toy (1 of 1)" in capsys.readouterr().out
+
+    assert not is_made_again()
+    for name in ("01_toy.ipynb", "checks/01_toy.py", "checks/helpers.py"):
+        with (course.root / "solutions" / name).open("a") as file:
+            file.write("\n")
+        assert is_made_again(), name
+    whole = contents(course.copy)
+    (key,) = course.copy.rglob("01_toy.json")
+    key.unlink()
+    assert is_made_again() and contents(course.copy) == whole
+
+
+def test_pages_and_lectures_as_people_save_them_are_released(course, capsys):
+    page = "# Students\n![Café](plan.png) [staff](grading.md)\n".encode("cp1252")
+    (course.root / "docs/students.md").write_bytes(page)
+    (course.root / "docs/plan.png").write_bytes(b"")
+    (course.root / LECTURE).write_bytes(b"\xef\xbb\xbf" + toy.notebook([]))
+    assert course.release("--url", "https://github.com/a/b") == 0
+    assert b"![Caf\xe9](docs/plan.png) staff\n" in (course.copy / "README.md").read_bytes()
+    (course.root / LECTURE).write_bytes(b"<<<<<<< HEAD")
+    assert course.release() == 2
+    assert f"{course.root / LECTURE} is not a whole notebook" in capsys.readouterr().err
+
+
+def test_a_download_of_the_repository_updates_a_folder_and_keeps_what_came_with_it(course):
+    apart = course.root.parent / "apart"
+    (course.mine / RECORD).unlink()  # so it has neither a record nor git, and holds an answer
+    start.copy_missing(course.mine, apart)
+    assert start.staleness(course.mine, apart) == ""
+    course.mend()
+    (course.copy / RECORD).unlink()
+    assert EXERCISE in start.staleness(course.copy, apart)
+    update(apart, sources.from_installed(course.copy))
+    text = (apart / EXERCISE).read_text("utf-8")
+    assert ANSWER in text and "Why do we square" in text
+    assert start.staleness(course.copy, apart) == ""
+
+
+def test_a_students_own_folder_and_file_do_not_stop_an_update_or_go_unnamed(course, capsys):
+    (course.mine / "solutions").mkdir()
+    (course.mine / "course_lib/extra.py").write_bytes(b"mine")
+    (course.root / "course_lib/extra.py").write_bytes(b"ours")
+    course.mend()
+    assert course.update() == 0
+    assert "extra.py: updated. Your version is in the backup" in capsys.readouterr().out
+
+
+def test_a_zip_that_is_damaged_inside_is_named(course, tmp_path, capsys):
+    with zipfile.ZipFile(path := tmp_path / "copy.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(course.copy / RECORD, RECORD)
+    content = bytearray(path.read_bytes())
+    content[30 + len(RECORD)] = 0xFF  # the first byte after the header: no such kind of block
+    path.write_bytes(content)
+    assert course.update(path) == 2 and "not a whole zip" in capsys.readouterr().err

@@ -114,7 +114,7 @@ def run_exercises(args: argparse.Namespace) -> int:
     """regenerate exercises/ and the self-checks from solutions/"""
     from course_lib.classroom.exercises.build import find_solutions, load_checks, select_names
     from course_lib.classroom.exercises.generate import regenerate
-    from course_lib.classroom.releases.release import place_data
+    from course_lib.classroom.releases.exercise_files import place_data
 
     solutions = find_solutions(args.solutions)
     for name in select_names(solutions, args.names):

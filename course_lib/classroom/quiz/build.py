@@ -4,18 +4,20 @@ from itertools import islice
 from pathlib import Path
 
 from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import write_whole
 from course_lib.classroom.quiz.bank import Entry, blaming
 from course_lib.classroom.quiz.canvas import canvas_zip
 from course_lib.classroom.quiz.moodle import moodle_xml
 from course_lib.classroom.quiz.paper import paper_files
 from course_lib.classroom.quiz.questions import ByHand, Worked
-from course_lib.classroom.releases.release import FOLDERS
+from course_lib.classroom.releases.contents import reaches_students
+from course_lib.classroom.releases.edition import RECORD
 
 
 def check_destination(folder: Path, course: Path) -> None:
-    for name in (*FOLDERS, "exercises"):
-        if folder.resolve().is_relative_to(course / name):
-            raise CourseError(f"Students get {name}/, so keys must not go there. Choose another.")
+    is_in_a_copy = any((parent / RECORD).exists() for parent in folder.resolve().parents)
+    if is_in_a_copy or reaches_students(folder, course):
+        raise CourseError(f"Students get {folder}, so keys must not go there. Choose another.")
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise CourseError(
             f"{folder} is not empty, and may hold the keys of a printed exam. Choose a new folder."
@@ -49,5 +51,4 @@ def write_quiz(
     files["canvas.zip"] = canvas_zip(variants, title, seed)
     files["moodle.xml"] = moodle_xml(variants, title)
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        write_whole(folder / name, content)

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from course_lib.classroom.compiling import compile_in_background
 from course_lib.classroom.errors import CourseError
+from course_lib.classroom.files import read_notebook
 from course_lib.classroom.material import MATERIAL, exercises
 
 TITLE = "# @title On Colab, run this first. Elsewhere it does nothing."
@@ -52,6 +53,16 @@ class Address:
         return f"https://colab.research.google.com/github/{place}"
 
 
+def adapt_notebooks(copy: Path, address: Address) -> None:
+    import nbformat
+
+    names = [path.relative_to(copy).as_posix() for path in sorted(copy.glob("*/*.ipynb"))]
+    for name in names:
+        notebook = read_notebook(copy / name)
+        adapt(notebook, name, address, names)
+        nbformat.write(notebook, copy / name)
+
+
 def adapt(notebook: Any, name: str, address: Address, names: list[str]) -> None:
     """Add the set-up cell, and fold what JupyterLab collapses. `names` are all the notebooks."""
     from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -60,10 +71,9 @@ def adapt(notebook: Any, name: str, address: Address, names: list[str]) -> None:
         return
     added = []
     if name.startswith("notebooks/"):
-        others = {"this notebook": name, "its exercises": name.replace("notebooks", "exercises", 1)}
-        others.setdefault("the reference", "notebooks/reference.ipynb")
-        links = {address.on_colab(n): label for label, n in reversed(others.items()) if n in names}
-        listed = ", ".join(f"[{label}]({link})" for link, label in reversed(links.items()))
+        labels = {name: "this notebook", f"exercises/{Path(name).name}": "its exercises"}
+        labels.setdefault("notebooks/reference.ipynb", "the reference")
+        listed = ", ".join(f"[{labels[n]}]({address.on_colab(n)})" for n in labels if n in names)
         text = f"Open on Colab: {listed}. There, other links between the notebooks do not work."
         added.append(new_markdown_cell(text, id="colab-links"))
     if any(cell.cell_type == "code" for cell in notebook.cells):

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from course_lib.classroom.errors import CourseError
 from course_lib.classroom.terminal import say
 
 
@@ -41,14 +42,14 @@ def _release(args: argparse.Namespace) -> int:
     from course_lib.classroom.exercises.build import find_solutions
     from course_lib.classroom.releases.release import release
 
-    notes = release(find_solutions(args.solutions), args.folder, [], args.through, args.url)
+    solutions = find_solutions(args.solutions)
+    notes = release(solutions, args.folder, [], args.through, args.url, report=say)
     say("\n".join([f"The student copy is in {args.folder}.", *notes]))
     return 0
 
 
 def _update(args: argparse.Namespace) -> int:
     """bring your course folder up to date, and keep your answers and notes"""
-    from course_lib.classroom.errors import CourseError
     from course_lib.classroom.material import MATERIAL
     from course_lib.classroom.releases import sources
     from course_lib.classroom.releases.update import update

@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import read_notebook, write_whole
-from course_lib.classroom.releases.merging import mark_cells
 
 RECORD = ".edition.json"
 FORMAT = 1
@@ -29,10 +28,14 @@ class Edition:
     released: str = ""  # the time, in ISO 8601; only a student copy has one
     through: str | None = None  # its last lecture, if it stops early
     url: str | None = None  # its public address
+    key_sources: dict[str, str] = field(default_factory=dict)  # a digest, for each self-check
     format: int = FORMAT
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "Edition":
+        # Imported here, since `course start` seldom needs it and it loads the exercises' tools.
+        from course_lib.classroom.releases.merging import mark_cells
+
         cells = {
             name: mark_cells(read_notebook(content, name).cells)
             for name, content in files.items()

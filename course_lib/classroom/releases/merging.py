@@ -17,12 +17,14 @@ from course_lib.classroom.checking.key import POINTS
 from course_lib.classroom.exercises.notebook import ANSWER_LABEL
 
 Cell = Any  # nbformat's NotebookNode
+CHANGED = "An update changed"  # for the student to search for
 BOTH = (
-    "*An update changed the cell above. Your version follows: it runs last, so it is the one "
+    f"*{CHANGED} the cell above. Your version follows: it runs last, so it is the one "
     "that counts. Compare the two, and delete the one that you do not need.*"
 )
+BOTH_TEXTS = f"*{CHANGED} the cell above. Your version follows.*"
 GONE = "*An update removed this question. Your answer to it follows.*"
-SET_ASIDE = "*An update changed a cell that you had edited. This was your version:*"
+SET_ASIDE = f"*{CHANGED} a cell that you had edited. This was your version:*"
 _HEADING = re.compile(rf"#+ (?:W?\d+\. )?(.*?)(?: {POINTS})? *$", re.M)
 _DEFINITION = re.compile(r"^(?:def|%%turn) +(\w+)", re.M)
 _ALIKE = 0.7
@@ -64,7 +66,7 @@ def merge(mine: Any, new: Any, given: Mapping[str, str], is_lecture: bool = Fals
             after[place].append(_note(f"{SET_ASIDE}\n\n``````python\n{cell.source}\n``````"))
         elif i in places:
             n_in_both += 1
-            after[place] += [_note(BOTH), cell] if is_code else [cell]
+            after[place] += [_note(BOTH if is_code else BOTH_TEXTS), cell]
         elif _short(role) in vacant and _is_gone(role, new.cells):
             n_left_over += 1
             after[place] += [_note(GONE), cell] if is_code else [_retired(cell, role)]

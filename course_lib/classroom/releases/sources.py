@@ -2,13 +2,15 @@
 
 import io
 import zipfile
+import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from course_lib.classroom import repository
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.material import IS_CHECKOUT, MATERIAL, exercises, lectures, references
-from course_lib.classroom.releases.edition import RECORD, Edition
+from course_lib.classroom.releases.edition import RECORD, Edition, digest
 
 MOST_BYTES = 1 << 30
 
@@ -30,12 +32,48 @@ def from_installed(course: Path, names: list[str] | None = None) -> Source:
     names = material_names(course) if names is None else names
     files = {name: (course / name).read_bytes() for name in names}
     if (edition := Edition.read(course)) is None:
-        originals = files
-        if IS_CHECKOUT or course != MATERIAL:
-            committed = {name: repository.committed(course, name) for name in names}
-            originals = {name: content for name, content in committed.items() if content}
-        edition = Edition.of(originals)
+        originals = {name: _original(course, name) for name in names}
+        edition = Edition.of({name: content for name, content in originals.items() if content})
+        # Where git cannot vouch for a file, a change shows, but no cell counts as the course's.
+        edition.files = {name: digest(files[name]) for name in names} | edition.files
     return Source(files, edition)
+
+
+def behind_installed(folder: Path, course: Path) -> list[str]:
+    """The files that an update of `folder` from `course` would change. It parses no notebook."""
+    edition = Edition.read(course)
+
+    def handed_out(name: str) -> str | None:
+        if edition:
+            return edition.files.get(name)
+        return digest(_original(course, name) or (course / name).read_bytes())
+
+    files = {name: (course / name).read_bytes() for name in material_names(course)}
+    return out_of_date(folder, files, handed_out)
+
+
+def out_of_date(
+    folder: Path, files: Mapping[str, bytes], handed_out: Callable[[str], str | None]
+) -> list[str]:
+    """Those of a source's files that it has changed since the folder got them.
+
+    `handed_out` gives the digest that a file had before anyone worked in it.
+    """
+    had = (Edition.read(folder) or Edition()).files
+    return [
+        name
+        for name, content in files.items()
+        if (folder / name).is_file()
+        and digest((folder / name).read_bytes()) != digest(content)
+        and had.get(name) != handed_out(name)
+    ]
+
+
+def _original(course: Path, name: str) -> bytes:
+    """The file before anyone worked in it, or nothing if that is unknown."""
+    if course == MATERIAL and not IS_CHECKOUT:
+        return (course / name).read_bytes()
+    return repository.committed(course, name)
 
 
 def from_download(path: Path) -> Source:
@@ -71,8 +109,10 @@ def _from_zip(file: Path | io.BytesIO, where: object) -> Source:
             top = records[0].removesuffix(RECORD)
             _refuse_missing([name for name in edition.files if top + name not in entries], where)
             files = {name: archive.read(entries[top + name]) for name in edition.files}
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise CourseError(f"{where} is not a whole zip ({error}). Download it again.") from None
+    except RuntimeError as error:  # a password, or a rare kind of compression
+        raise CourseError(f"Unzip {where} yourself, and name its folder ({error}).") from None
     return Source(files, edition, True)
 
 

@@ -7,55 +7,32 @@ from pathlib import Path
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.files import read_notebook, write_whole
 from course_lib.classroom.releases.edition import RECORD, Edition, digest
-from course_lib.classroom.releases.merging import Merged, merge
-from course_lib.classroom.releases.sources import Source
+from course_lib.classroom.releases.merging import CHANGED, Merged, merge
+from course_lib.classroom.releases.sources import Source, out_of_date
 
 BACKUPS = "backups"
 _MATERIAL = ("notebooks/", "exercises/")
 
 
-def out_of_date(folder: Path, source: Source) -> list[str]:
-    """The files that the source has changed since the folder got them."""
-    had = (Edition.read(folder) or Edition()).files
-    return [
-        name
-        for name, content in source.files.items()
-        if (folder / name).is_file()
-        and had.get(name, "") != source.edition.files.get(name, "")
-        and digest((folder / name).read_bytes()) != digest(content)
-    ]
-
-
 def update(folder: Path, source: Source) -> list[str]:
     """Return what to tell the student. Nothing is written until every merge has been made."""
-    had = _check(folder, source)
+    had, first = _check(folder, source), Edition.first()
     is_whole_copy = source.has_library and (folder / "course_lib").is_dir()
-    names = [name for name in source.files if is_whole_copy or name.startswith(_MATERIAL)]
-    first, stale = Edition.first(), set(out_of_date(folder, source))
-    known = first.files | had.files
-    writes = {name: source.files[name] for name in names if not (folder / name).exists()}
+    files = {n: c for n, c in source.files.items() if is_whole_copy or n.startswith(_MATERIAL)}
+    writes = {name: content for name, content in files.items() if not (folder / name).exists()}
     lines = [f"{name}: new" for name in writes if name.endswith(".ipynb")]
-    for name in sorted(stale.intersection(names)):
-        mine, new = (folder / name).read_bytes(), source.files[name]
-        if digest(mine) == known.get(name):
-            writes[name] = new
-            lines += [f"{name}: updated"] * name.endswith(".ipynb")
-        elif not name.endswith(".ipynb"):
-            writes[name] = new
-            lines += [f"{name}: updated. Your edits are in the backup."] * (name in had.files)
+    for name in sorted(out_of_date(folder, files, source.edition.files.get)):
+        given = had if name in had.files else first
+        try:
+            writes[name], news = _renewed(name, (folder / name).read_bytes(), files[name], given)
+        except CourseError as error:
+            del files[name]
+            lines.append(f"{error}, so it is left as it is. Rename it to get a fresh one.")
         else:
-            try:
-                given = had.cells.get(name) or first.cells.get(name, {})
-                notebooks = read_notebook(mine, name), read_notebook(new, name)
-                merged = merge(*notebooks, given, is_lecture=name.startswith("notebooks/"))
-                writes[name] = _as_bytes(merged, name)
-                lines.append(f"{name}: {_describe(merged)}")
-            except CourseError as error:
-                names.remove(name)
-                lines.append(f"{error}, so it is left as it is. Rename it to get a fresh one.")
+            lines += [f"{name}: {news}"] if news else []
     # A notebook is never taken away, since it may hold work.
-    dropped = sorted((had.files or first.files).keys() - source.files.keys()) * is_whole_copy
-    gone = [n for n in dropped if not n.startswith(_MATERIAL) and (folder / n).is_file()]
+    dropped = (had.files or first.files).keys() - source.files.keys() if is_whole_copy else set()
+    gone = [n for n in sorted(dropped) if not n.startswith(_MATERIAL) and (folder / n).is_file()]
 
     backup = _back_up(folder, [n for n in [*writes, *gone, RECORD] if (folder / n).is_file()])
     for name, content in writes.items():
@@ -63,7 +40,7 @@ def update(folder: Path, source: Source) -> list[str]:
     for name in gone:
         (folder / name).unlink()
         had.files.pop(name, None)
-    for name in names:
+    for name in files:
         had.adopt(source.edition, name)
     had.released, had.through = source.edition.released, source.edition.through
     had.write(folder)
@@ -76,10 +53,23 @@ def update(folder: Path, source: Source) -> list[str]:
     return [*lines, "Close any notebook that is open without saving it, and restart its kernel."]
 
 
+def _renewed(name: str, mine: bytes, new: bytes, given: Edition) -> tuple[bytes, str]:
+    """What an outdated file becomes, and what to say about it, if anything."""
+    is_untouched = digest(mine) == given.files.get(name)
+    if not name.endswith(".ipynb"):
+        return new, "" if is_untouched else "updated. Your version is in the backup."
+    if is_untouched and name in given.cells:  # or else it may have come with answers in it
+        return new, "updated"
+    notebooks = read_notebook(mine, name), read_notebook(new, name)
+    marks = given.cells.get(name, {})
+    merged = merge(*notebooks, marks, is_lecture=name.startswith("notebooks/"))
+    return _as_bytes(merged, name), _describe(merged)
+
+
 def _check(folder: Path, source: Source) -> Edition:
     if not any((folder / name).is_dir() for name in _MATERIAL):
         raise CourseError(f"{folder} is not a course folder. To make one, run `course start`.")
-    if (folder / "solutions").is_dir():
+    if (folder / "solutions" / "checks").is_dir():
         raise CourseError(f"{folder} is an instructor's repository. Update it with `git pull`.")
     had = Edition.read(folder) or Edition()
     if "" < source.edition.released < had.released:
@@ -99,12 +89,12 @@ def _as_bytes(merged: Merged, name: str) -> bytes:
 
 
 def _describe(merged: Merged) -> str:
-    parts = [f"updated. Cells of yours that were kept: {merged.n_kept}."]
+    text = f"updated, with all your cells kept ({merged.n_kept})."
     if merged.n_in_both:
-        parts.append(f"Those that now follow a changed version, to compare: {merged.n_in_both}.")
+        text += f' The update changed {merged.n_in_both} of them too: search for "{CHANGED}".'
     if merged.n_left_over:
-        parts.append(f"Those that answer a question which is gone: {merged.n_left_over}.")
-    return " ".join(parts)
+        text += f" It removed the question for {merged.n_left_over} of them."
+    return text
 
 
 def _back_up(folder: Path, names: list[str]) -> Path | None:
