@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import urllib.error
 import urllib.request
@@ -9,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import websocket
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 from nbformat.v4 import new_code_cell, new_notebook, new_output
@@ -68,6 +70,24 @@ def test_jupyterlab_opens_the_first_lecture_and_keeps_its_token(tmp_path):
             assert response.status == 200
         with pytest.raises(urllib.error.HTTPError, match="403"):
             fetch(f"{origin}/api/contents")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is a POSIX shell's")
+def test_jupyterlabs_terminal_finds_the_command_without_activation(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    monkeypatch.setenv("SHELL", "/bin/sh")
+    fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    with course_server(tmp_path / "course", tmp_path / "home") as (origin, token):
+        with fetch(f"{origin}/api/terminals?token={token}", b"{}") as response:
+            name = json.load(response)["name"]
+        address = f"ws{origin[4:]}/terminals/websocket/{name}?token={token}"
+        terminal = websocket.create_connection(address, 60, http_no_proxy=["127.0.0.1"])
+        terminal.send(json.dumps(["stdin", 'echo "$(command -v course)" $((6 * 7))nd\n']))
+        shown = ""
+        while "42nd" not in shown:
+            shown += str(json.loads(terminal.recv())[1])
+        terminal.close()
+    assert f"{sysconfig.get_path('scripts')}/course 42nd" in shown
 
 
 def test_any_jupyter_server_saves_a_slider_without_its_dead_widget(tmp_path):

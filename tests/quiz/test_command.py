@@ -259,6 +259,10 @@ def test_the_manuals_example_runs_and_its_keys_are_kept(own, tmp_path, capsys):
     for handed_out in ("docs", "notebooks", "course_lib", "exercises"):
         assert own(example, out=f"{handed_out}/midterm") == 2
         assert not (tmp_path / handed_out).exists()
+    (tmp_path / "student-copy").mkdir()
+    (tmp_path / "student-copy/.edition.json").write_bytes(b"{}")
+    assert own(example, out="student-copy/exams/midterm") == 2
+    assert "keys must not go there" in capsys.readouterr().err.splitlines()[-1]
 
 
 def test_an_instructors_text_stays_text_in_every_format(own, tmp_path):

@@ -285,3 +285,10 @@ def test_a_zip_that_is_damaged_inside_is_named(course, tmp_path, capsys):
     content[30 + len(RECORD)] = 0xFF  # the first byte after the header: no such kind of block
     path.write_bytes(content)
     assert course.update(path) == 2 and "not a whole zip" in capsys.readouterr().err
+
+
+def test_a_copy_whose_record_has_a_later_versions_field_still_updates(course):
+    course.mend()
+    edit(course.copy / RECORD, '"format":', '"later":1,"format":')
+    assert course.update() == 0
+    assert_up_to_date_and_answered(course.mine)

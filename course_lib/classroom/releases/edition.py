@@ -46,7 +46,9 @@ class Edition:
     @classmethod
     def parse(cls, content: bytes, where: object) -> "Edition":
         try:
-            edition = cls(**json.loads(content))
+            # An update is run by the library that it replaces, which may not know every field.
+            given = json.loads(content).items()
+            edition = cls(**{k: v for k, v in given if k in cls.__dataclass_fields__})
             names = [*edition.files.keys(), *edition.cells.keys()]
         except (ValueError, TypeError, AttributeError) as error:
             raise CourseError(
