@@ -80,7 +80,7 @@ def _open_lab(folder: Path, browser: bool, port: int | None) -> None:
     if port is not None:
         options.append(f"--ServerApp.port={port}")
     options.append(f"--ServerApp.root_dir={folder}")
-    LabApp.launch_instance(argv=options, terminado_settings=terminal)
+    LabApp.initialize_server(argv=options, terminado_settings=terminal).start()
 
 
 def _put_first(variable: str, folder: str) -> None:
