@@ -163,5 +163,12 @@ def test_a_set_of_written_questions_alone_is_graded(classroom, tmp_path):
     assert classroom.table("written_marks.csv")[0]["answer"] == "They would cancel."
 
 
+def test_a_mistake_that_stops_with_an_error_is_refused_with_that_error(tmp_path):
+    solutions = toy.write_solutions(tmp_path / "solutions")
+    edit(solutions / "checks/01_toy.py", "np.median(", "np.middle(")
+    with pytest.raises(CourseError, match="(?s)single out the mistake 'The median'.*'middle'"):
+        regenerate(load_checks(solutions, "01_toy"))
+
+
 def test_a_number_without_its_zero_means_that_set():
     assert select_names(ROOT / "solutions", ["1", "12"]) == ["01_cart", "12_case_study"]

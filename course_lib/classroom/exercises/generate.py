@@ -6,13 +6,15 @@ import inspect
 import math
 import pkgutil
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
 
+from course_lib.classroom.checking.attempt import Attempt
 from course_lib.classroom.checking.barring import ALGORITHMS, READY_MADE, package, split_rules
-from course_lib.classroom.checking.key import Key
-from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.checking.key import Key, KeyCase, Question
+from course_lib.classroom.checking.verdict import Verdict, judge, judge_function
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.authoring import Checks
 from course_lib.classroom.exercises.build import DEFAULT_SEED, build_key, build_question
@@ -94,6 +96,15 @@ def _refuse_free_points(checks: Checks) -> None:
             )
 
 
+def _judge_mistake(question: Question, label: str) -> Verdict:
+    """From the measured results in the key: running it again would take as long as making that."""
+
+    def recorded(case: KeyCase) -> Attempt:
+        return Attempt(case.mistaken[label]) if label in case.mistaken else Attempt(None, "error")
+
+    return judge(replace(question, measure=None), recorded)
+
+
 def _prove(checks: Checks, key: Key) -> None:
     """Refuse an unhidden answer, and a self-check that misjudges the solution or a mistake."""
     given = [source for _, source in checks.notebook.blank_cells()]
@@ -120,11 +131,11 @@ def _prove(checks: Checks, key: Key) -> None:
         if not verdict.is_correct:
             raise CourseError(f"{key.name}: the solution fails its own check.\n{verdict}")
         for label, mistake in checks.questions[question.name].mistakes.items():
-            verdict = judge_function(question, mistake)
+            verdict = _judge_mistake(question, label)
             if verdict.misconception != label:
                 raise CourseError(
                     f"{key.name}: the public cases do not single out the mistake {label!r}. "
-                    f"It gets:\n{verdict}"
+                    f"It gets:\n{judge_function(question, mistake)}"
                 )
             if label in question.keeps and not verdict.score:
                 raise CourseError(
