@@ -3,8 +3,8 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
+from course_lib.classroom import start
 from course_lib.classroom.decisions import command as decision_commands
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.grading import command as grading_commands
@@ -33,18 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="course", description="A course on tree ensembles.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    start = commands.add_parser("start", help=_start.__doc__, description=_start.__doc__)
-    start.add_argument(
-        "folder",
-        nargs="?",
-        type=Path,
-        metavar="DIR",
-        help="copy the notebooks and exercises here first; no file is ever overwritten",
-    )
-    start.add_argument("--no-browser", action="store_true", help="only print the address")
-    start.add_argument("--port", type=int, help="8888, or the next free one, by default")
-    start.set_defaults(run=_start)
-
+    start.register(commands)
     grading_commands.register(commands)
     marking_command.register(commands)
     decision_commands.register(commands)
@@ -53,11 +42,3 @@ def _parser() -> argparse.ArgumentParser:
     release_commands.register(commands)
     publish_command.register(commands)
     return parser
-
-
-def _start(args: argparse.Namespace) -> int:
-    """open the course in JupyterLab"""
-    from course_lib.classroom.start import start
-
-    start(args.folder, browser=not args.no_browser, port=args.port)
-    return 0

@@ -1,8 +1,10 @@
 """`course start`: copy the course where it is missing, and open it in JupyterLab."""
 
+import argparse
 import os
 import sysconfig
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from course_lib.classroom.compiling import compile_in_background
@@ -10,20 +12,38 @@ from course_lib.classroom.files import write_whole
 from course_lib.classroom.material import IS_CHECKOUT, MATERIAL, lectures
 from course_lib.classroom.releases.edition import Edition
 from course_lib.classroom.releases.sources import behind_installed, from_installed, material_names
-from course_lib.classroom.terminal import say
+from course_lib.classroom.terminal import at_least, say
 
 NEW_FOLDER = Path("tree-ensembles")
 _LAB_SETUP = Path(__file__).parent / "jupyter"
 
 
-def start(folder: Path | None, *, browser: bool, port: int | None) -> None:
-    folder = (folder or default_folder()).expanduser().resolve()
+def register(commands: Any) -> None:
+    parser = commands.add_parser("start", help=_start.__doc__, description=_start.__doc__)
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="copy the notebooks and exercises here first; no file is ever overwritten",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--port", type=at_least(0, at_most=65535), help="8888, or the next free one, by default"
+    )
+    parser.set_defaults(run=_start)
+
+
+def _start(args: argparse.Namespace) -> int:
+    """open the course in JupyterLab"""
+    folder = (args.folder or default_folder()).expanduser().resolve()
     if copied := copy_missing(MATERIAL, folder):
         say(f"Copied {len(copied)} files into {folder}")
     if warning := staleness(MATERIAL, folder):
         say(warning)
     compile_in_background()
-    _open_lab(folder, browser, port)
+    _open_lab(folder, not args.no_browser, args.port)
+    return 0
 
 
 def default_folder() -> Path:
