@@ -26,7 +26,7 @@ dependencies:
   - polars>=1.20
   - pyarrow>=17
   - pytest>=8.3
-  - pytest-xdist>=3.6
+  - pytest-xdist>=3.8
   - pip
   - pip:
       - playwright>=1.50
