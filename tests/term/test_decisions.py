@@ -9,6 +9,7 @@ from course_lib.classroom.decisions import deciding
 from course_lib.classroom.marks_folder.gradebook import open_gradebook
 from course_lib.classroom.marks_folder.outputs import rewrite
 from tests.grading import toy
+from tests.grading.test_replaced_questions import replace_doubled
 from tests.term.conftest import FIVE, FOUR, UNMARKED, table
 
 
@@ -150,3 +151,16 @@ def test_the_report_points_out_copies_and_changes_no_mark(desk, download):
     _, _, looks = (desk.out / "report.html").read_text("utf-8").partition("Worth a look")
     assert 'ed</a>; <a href="feedback/flo.html">' in looks.partition("</table>")[0]
     assert desk.column("score")["ed"] == "5" and "flo" not in desk.page("ed").split("<body>")[1]
+
+
+@pytest.mark.parametrize(
+    ("decision", "total"),
+    [(("drop", "doubled"), "4"), (("override", "ana", "0.5", "--question", "5"), "4.5")],
+)
+def test_a_decision_follows_a_question_that_is_replaced(desk, tmp_path, decision, total):
+    (source := tmp_path / "ana.ipynb").write_bytes(FIVE)
+    desk.grade(source)
+    assert desk.decide(*decision, "--reason", "Unclear.") == {"ana": total}
+    desk.solutions = replace_doubled(tmp_path / "later").notebook.path.parent
+    assert desk.grade(source) == {"ana": total} and "not counted" not in desk.said
+    assert desk.decide("drop", "doubled", "--full-marks", "--reason", "Kinder.") == {"ana": "5"}

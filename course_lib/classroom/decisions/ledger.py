@@ -5,12 +5,14 @@ are merged by copying the files that one lacks.
 """
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from course_lib.classroom.checking.key import Key
 from course_lib.classroom.marks_folder.records import read_record, records_in, write_record
 
 FOLDER = "decisions"
@@ -48,9 +50,14 @@ class Decision:
 
 
 class Ledger:
-    def __init__(self, marks_folder: Path) -> None:
+    def __init__(self, marks_folder: Path, keys: Iterable[Key] = ()) -> None:
+        """A decision about a question that the `keys` have replaced passes to the new one."""
         self.folder = marks_folder / FOLDER
-        self._all = sorted(map(_read, records_in(self.folder)), key=lambda d: (d.time, d.id))
+        heirs = {(key.name, old.name): new for key in keys for new, old in key.earlier.items()}
+        self._all = [
+            replace(d, question=heirs.get((d.exercise, d.question), d.question))
+            for d in sorted(map(_read, records_in(self.folder)), key=lambda d: (d.time, d.id))
+        ]
         self._index()
 
     def _index(self) -> None:

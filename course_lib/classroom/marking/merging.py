@@ -62,5 +62,5 @@ def _decide(folder: Path, ours: decisions.Ledger, theirs: decisions.Ledger) -> l
     return [f"Decisions brought in: {len(there - here)}."] * bool(there - here) + [
         f"A later decision in the other folder replaces this one: {describe(decision, labels)}"
         for decision in [*ours.in_force, *theirs.in_force]
-        if f"{decision.id}.json" in here ^ there and decision not in book.ledger.in_force
+        if f"{decision.id}.json" in here ^ there and decision.id not in book.decisions()
     ]

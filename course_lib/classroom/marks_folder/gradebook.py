@@ -66,7 +66,7 @@ def assemble(
 ) -> Gradebook:
     work = [row for row in rows if row.result or not row.student.team]
     warnings = apply_marks(store.folder / SHEET, work, keys, former_labels)
-    ledger, roster = Ledger(store.folder), stored_roster(store.folder)
+    ledger, roster = Ledger(store.folder, keys.values()), stored_roster(store.folder)
     students = [row.student for row in rows]
     teams = {(row.student.uid, row.exercise): row for row in rows if row.student.is_team}
     doubts = doubtful_absences(rows, roster) if roster else {}
