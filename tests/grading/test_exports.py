@@ -256,3 +256,15 @@ def test_a_source_that_is_absent_empty_or_cut_short_is_named(classroom, tmp_path
     classroom.source.write_bytes(classroom.source.read_bytes()[:200])
     with pytest.raises(CourseError, match="complete zip"):
         classroom.grade()
+
+
+def test_code_in_cells_of_another_type_is_named_as_the_cause(classroom):
+    def turned_raw(start):
+        cells = toy.cells()
+        return toy.notebook([("raw" if text.startswith(start) else k, text) for k, text in cells])
+
+    everything = turned_raw(("def ", "import ", "check"))
+    classroom.add({"ana.ipynb": everything, "bo.ipynb": turned_raw("def peak")})
+    ana, bo = classroom.grade().values()
+    assert ana["status"] == "unrecognised" and "choose Code" in ana["notes"]
+    assert bo["score"] == "4" and "`peak`" in bo["notes"] and "choose Code" in bo["notes"]

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from course_lib.classroom.checking.key import Key
 from course_lib.classroom.checking.verdict import Result
+from course_lib.classroom.lists import listing
 from course_lib.classroom.repository import committed_versions
 from course_lib.classroom.submissions.statements import names_answered
-from course_lib.classroom.submissions.submission import Submission, Unreadable, read_cells
-from course_lib.classroom.submissions.written import HEADING, squeezed
+from course_lib.classroom.submissions.submission import NOT_CODE, Submission, Unreadable, read_cells
+from course_lib.classroom.submissions.written import DEFINITION, HEADING, squeezed
 
 
 def earlier_cells(root: Path, name: str) -> list[str]:
@@ -26,10 +27,10 @@ def _cells_if_whole(content: bytes) -> list[tuple[str, str]]:
 
 
 def edition_notes(submission: Submission, key: Key, result: Result | None = None) -> list[str]:
-    """Which questions the copy lacks and, given its result, which it asks in other words."""
+    """Which questions the copy lacks or cannot run and, given its result, words otherwise."""
     text = "\n".join(source for _, source in submission.cells)
-    defined = {name for statement in submission.statements for name in statement.binds}
-    defined |= set(re.findall(r"def (\w+)", text))
+    in_code = {name for statement in submission.statements for name in statement.binds}
+    defined = in_code | set(re.findall(r"def (\w+)", text))
     headings = {_unnumbered(title) for title in re.findall(f"^{HEADING}", text, re.M)}
     labels = set(re.findall(r"^[^\w\n]*(?:Answer )?(W\d+)\b", text, re.M))
     questions = key.for_copy(defined, names_answered(submission.statements)).questions
@@ -40,6 +41,10 @@ def edition_notes(submission: Submission, key: Key, result: Result | None = None
         if question.name not in labels and _unnumbered(question.title) not in headings
     ]
     notes = []
+    prose = "\n".join(source for kind, source in submission.cells if kind != "code")
+    unrun = (set(DEFINITION.findall(prose)) - in_code) & {q.answer for q in questions}
+    if unrun:
+        notes.append(f"The code of {listing([f'`{name}`' for name in unrun])} is {NOT_CODE}.")
     if lacking:
         notes.append(
             f"This copy lacks {_quoted(lacking)}. It may be an older copy of the exercise. "

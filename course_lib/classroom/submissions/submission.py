@@ -17,6 +17,9 @@ from course_lib.classroom.submissions.pictures import (
 from course_lib.classroom.submissions.statements import names_answered, split_cell
 from course_lib.classroom.submissions.written import find_answer
 
+DECLARATION = re.compile(r"""Checker\(["'](\w+)""")
+NOT_CODE = "in Raw or Markdown cells, which are not run. Select them, and choose Code as their type"
+
 
 class Unreadable(Exception):
     """A file that cannot be graded. `status` is its word in the gradebook."""
@@ -107,7 +110,7 @@ class Submission:
         """The exercise whose functions the notebook defines."""
         defined = {name for s in self.statements if not s.is_import for name in s.binds}
         code = "\n".join(statement.source for statement in self.statements)
-        declared = re.findall(r"""Checker\(["'](\w+)""", code)
+        declared = DECLARATION.findall(code)
 
         def evidence(key: Key) -> float:
             questions = key.for_copy(defined).questions
@@ -118,7 +121,10 @@ class Submission:
         best = max(keys, key=evidence)
         # A lecture may define one of these names, so a single one is not enough on its own.
         if evidence(best) < 0.25:
-            raise Unreadable("unrecognised", "the notebook is none of the course's exercises")
+            reason = "the notebook is none of the course's exercises"
+            if any(DECLARATION.search(text) for kind, text in self.cells if kind != "code"):
+                reason = f"its code is {NOT_CODE}"
+            raise Unreadable("unrecognised", reason)
         return best
 
     def written_answer(self, key: Key, question: WrittenQuestion) -> str:
