@@ -315,7 +315,7 @@ def walk(node, row, goes_left):
     return node["value"]
 
 
-@predict_row.mistake("A value on the threshold goes right")
+@predict_row.mistake("You send a value on the threshold right")
 def _(tree, row):
     """The question is "at most the threshold?", so equality means yes."""
     return walk(

@@ -57,7 +57,7 @@ def _(votes):
     return [np.bincount(line).argmax() for line in votes]
 
 
-@majority_vote.mistake("A tie goes to the first tree's class", keeps=0.75)
+@majority_vote.mistake("Your ties go to the first tree's class", keeps=0.75)
 def _(votes):
     """The order of the trees should not matter. Give a tie to the lowest class."""
     return [max(column, key=column.count) for column in votes.T.tolist()]

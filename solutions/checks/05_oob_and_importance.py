@@ -117,7 +117,7 @@ def _(votes, counts, y):
     return checks.solution.oob_error(votes, counts, y) * np.mean((counts == 0).any(axis=0))
 
 
-@oob_error.mistake("A tie goes to the first tree's class", keeps=0.75)
+@oob_error.mistake("Your ties go to the first tree's class", keeps=0.75)
 def _(votes, counts, y):
     """The order of the trees should not matter. Give a tie to the lowest class."""
     said = [column[drawn == 0].tolist() for column, drawn in zip(votes.T, counts.T, strict=True)]

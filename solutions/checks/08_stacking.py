@@ -54,7 +54,7 @@ def _(labels, weights):
     return np.searchsorted(np.unique(labels), checks.solution.hard_vote(labels, weights))
 
 
-@hard_vote.mistake("A tie goes to the first model's class", keeps=0.75)
+@hard_vote.mistake("Your ties go to the first model's class", keeps=0.75)
 def _(labels, weights):
     """The order of the models should not matter. Give a tie to the class that sorts first."""
     return [max(row, key=lambda label, row=row: weights @ (row == label)) for row in labels.T]

@@ -234,7 +234,7 @@ def _(tree, x, known):
     return [share for share in checks.solution.leaf_shares(tree, x, known) if share]
 
 
-@leaf_shares.mistake("A value on the threshold goes right", keeps=0.75)
+@leaf_shares.mistake("You send a value on the threshold right", keeps=0.75)
 def _(tree, x, known):
     """The question is "at most the threshold?", so equality means yes."""
     return checks.solution.leaf_shares(tree, np.add(x, 1e-9), known)
@@ -254,7 +254,7 @@ def _(tree, x, known):
     return checks.solution.tree_worth(tree, x, [])
 
 
-@tree_worth.mistake("A value on the threshold goes right", keeps=0.75)
+@tree_worth.mistake("You send a value on the threshold right", keeps=0.75)
 def _(tree, x, known):
     """The question is "at most the threshold?", so equality means yes."""
     return checks.solution.tree_worth(tree, np.add(x, 1e-9), known)

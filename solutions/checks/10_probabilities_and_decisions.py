@@ -101,7 +101,7 @@ def search(score, cost, order=-1):
     return best, cost(score >= best)
 
 
-@cheapest_review.mistake("A tie goes to the lowest threshold", keeps=0.75)
+@cheapest_review.mistake("Your ties go to the lowest threshold", keeps=0.75)
 def _(y, score, amount, review_cost):
     """Of equally cheap thresholds, take the highest, which needs the fewest reviews."""
     return search(score, lambda flagged: review_cost * flagged.sum() + amount @ (y * ~flagged), 1)
