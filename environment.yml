@@ -21,7 +21,6 @@ dependencies:
   # For `pytest`
   - distributed>=2025.1
   - hatchling>=1.27
-  - mapie>=1.0
   - nbval>=0.11
   - polars>=1.20
   - pyarrow>=17
@@ -29,6 +28,7 @@ dependencies:
   - pytest-xdist>=3.8
   - pip
   - pip:
+      - mapie>=1.0
       - playwright>=1.50
       - quantile-forest>=1.4
       # The course, with the rest of pyproject.toml's list. pip would overwrite conda's XGBoost.
