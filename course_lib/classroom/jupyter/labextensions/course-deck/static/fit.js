@@ -44,6 +44,7 @@ export function fit(notebook) {
   const figuresWant = figures.length * (LARGEST_FIGURE - SMALLEST_FIGURE) * natural;
   for (let percent = within("h1").length ? 100 : LARGEST_TEXT; percent >= SMALLEST_TEXT; percent -= 4) {
     set("--course-px", (unit * percent) / 100);
+    for (const cell of cells) cell.toggleClass("course-grown", percent > 100);
     if (spare() >= (percent > 100 ? figuresWant : 0) && !cells.some(overflows)) break;
   }
   const grown = SMALLEST_FIGURE * natural + Math.max(spare(), 0) / (figures.length || 1);
