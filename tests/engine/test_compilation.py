@@ -23,19 +23,19 @@ def run(*arguments, folder=HERE.parents[1], **variables):
     return done.stdout.strip()
 
 
-@pytest.mark.parametrize(
-    ("variable", "more"),
-    [
-        (
-            "NUMBA_BOUNDSCHECK",
-            ["test_newton.py", "estimators/test_properties.py", "test_shapley.py"],
-        ),
-        ("NUMBA_DISABLE_JIT", []),
-    ],
-)
-def test_engine_tests_pass_with(variable, more):
-    files = [str(HERE / name) for name in ENGINE_TESTS + [f"../{name}" for name in more]]
-    assert " passed" in run("-m", "pytest", "-n0", "-q", "-x", *files, **{variable: "1"})
+def pass_with(variable, files, *options):
+    paths = [str(HERE / name) for name in files]
+    return " passed" in run("-m", "pytest", "-n0", "-q", "-x", *options, *paths, **{variable: "1"})
+
+
+def test_engine_tests_pass_with_bounds_checks():
+    more = ["../test_newton.py", "../estimators/test_properties.py", "../test_shapley.py"]
+    assert pass_with("NUMBA_BOUNDSCHECK", ENGINE_TESTS + more)
+
+
+def test_engine_tests_pass_without_the_jit():
+    """test_cold_start.py shows that Python draws the very features that the machine code draws."""
+    assert pass_with("NUMBA_DISABLE_JIT", ENGINE_TESTS, "-k", "not draws_features_as_often")
 
 
 AFTER_WARM_UP = """

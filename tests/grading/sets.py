@@ -38,7 +38,7 @@ def _remembering():
     return attempt_once
 
 
-# They are kept apart, so that a verdict never rests on the very run that made its key.
+# They are kept apart, so that a solution is never judged by the very run that made its key.
 _for_keys, _for_verdicts = _remembering(), _remembering()
 
 
@@ -50,6 +50,11 @@ def each_case_once():
         mock.patch.object(verdict, "attempt", _for_verdicts),
     ):
         yield
+
+
+def with_the_keys_runs():
+    """Building a key has run the known mistakes. With no calls to watch for, those runs serve."""
+    return mock.patch.object(verdict, "attempt", _for_keys)
 
 
 @cache

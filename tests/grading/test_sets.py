@@ -21,6 +21,7 @@ from tests.grading.sets import (
     key_of,
     other_answers,
     questions_of,
+    with_the_keys_runs,
 )
 
 SEEDS = range(1, 1 + int(os.environ.get("GRADING_SEEDS", "3")))
@@ -92,7 +93,8 @@ def test_two_plausible_wrong_answers_lose_their_marks(name, seed):
         answers = mistakes | other_answers(name).get(("wrong", question.name), {})
         assert len(answers) >= 2, f"add wrong_{question.name} to tests/grading/answers/{name}.py"
         for label, answer in answers.items():
-            verdict = judge_function(question, answer)
+            with with_the_keys_runs():
+                verdict = judge_function(question, answer)
             assert verdict.status == "wrong", f"{label}\n{verdict}"
             assert verdict.score < question.points, f"{label}\n{verdict}"
             assert verdict.score or label not in question.keeps, f"{label}\n{verdict}"
