@@ -242,9 +242,9 @@ def score_pipeline(result, chances):
         "change when the later columns are filled in": np.abs(result["columns"]).max(),
         "change when later weather is altered": np.abs(result["weather"]).max(),
         "real AUC, which only a leak makes high": roc_auc_score(was_late, result["real"]),
+        "mean probability minus the late share": excess,
         "rise in probability when an airline is bad": rise,
         "replay AUC": auc,
-        "mean probability minus the late share": excess,
         "replay AUC, for the target": auc,
         "mean probability minus the late share, for the target": excess,
     }
@@ -273,9 +273,10 @@ SOUND = {
     "change when the later columns are filled in": at_most(0.01),
     "change when later weather is altered": at_most(0.01),
     "real AUC, which only a leak makes high": at_most(0.8),
+    # Before the next two, which a wrong target also fails: feedback names the first miss.
+    "mean probability minus the late share": near(0, 0.12),
     "rise in probability when an airline is bad": at_least(0.05),
     "replay AUC": at_least(0.6),
-    "mean probability minus the late share": near(0, 0.12),
 }
 TARGET = {
     "replay AUC, for the target": at_least(0.74),
@@ -298,5 +299,8 @@ def train(rng):
     outcomes = ["".join(map(str, replay)) for replay in drawn.astype(int)]
     storm_days = [f"2013-{month}-{rng.integers(10, 23)}" for month in (10, 11, 12)]
     facts = {"chances": np.round(1000 * chances[:, ~is_past][:, ::4]).astype(int)}
-    note = "Use only the tables that your functions are given, and only what is known in time."
+    note = (
+        "Use only the tables that your functions are given, and only what is known in time.\n"
+        "If your mean is off, do you give the probability of over 15 minutes late, or never?"
+    )
     yield Case(storm_days, outcomes, HOURS_MOVED, facts=facts, expect=SOUND | TARGET, note=note)

@@ -89,8 +89,12 @@ def test_the_real_outcomes_change_only_the_test_for_a_leak(monkeypatch):
 
 @pytest.mark.parametrize(
     ("target", "points"),
-    [(lambda delay: delay > 15, 8), (lambda delay: ~(delay <= 60), 0)],
-    ids=["cancelled flights are on time", "the lecture's target"],
+    [
+        (lambda delay: delay > 15, 8),
+        (lambda delay: ~(delay <= 60), 0),
+        (lambda delay: delay > 60, 0),
+    ],
+    ids=["cancelled flights are on time", "the lecture's target", "both slips"],
 )
 def test_another_target_loses_points_and_gets_short_feedback(target, points):
     verdict = judge_function(question_at(1), booster(target, max_depth=2, n_estimators=40))
