@@ -291,6 +291,7 @@ def describe_clusters(result, values, groups):
         "groups stay whole": (counts == times_drawn[:, group]).all(),
         "groups in a resample": times_drawn.sum(axis=1).mean(),
         "share of the groups in a resample": np.mean(times_drawn > 0),
+        "size of a drawn group ÷ the mean size": counts.mean() / times_drawn.mean(),
         "draws every value, and no other": set(np.concatenate(samples)) == set(values),
         "result ÷ the replicates' standard deviation": ratio,
     }
@@ -319,6 +320,7 @@ def cluster_standard_error(rng):
             "groups stay whole": True,
             "groups in a resample": len(labels),
             "share of the groups in a resample": near(0.64, 0.06),
+            "size of a drawn group ÷ the mean size": near(1, 0.08),
             "draws every value, and no other": True,
             "result ÷ the replicates' standard deviation": 1.0,
         }
@@ -333,6 +335,14 @@ def cluster_standard_error(rng):
 def _(values, groups, statistic, n_resamples, rng):
     """That treats the rows of a group as independent. Draw labels, and take all their rows."""
     return checks.solution.standard_error(values, statistic, n_resamples, rng)
+
+
+@cluster_standard_error.mistake("Large groups are drawn more often", keeps=0.5)
+def _(values, groups, statistic, n_resamples, rng):
+    """`groups` has a label once for each of its rows. Draw from the different labels."""
+    draws = rng.choice(groups, size=(n_resamples, len(set(groups))))
+    resamples = [np.concatenate([values[groups == label] for label in drawn]) for drawn in draws]
+    return np.std([statistic(resample) for resample in resamples], ddof=1)
 
 
 @cluster_standard_error.mistake("Dividing by the square root of the number of resamples")

@@ -399,6 +399,21 @@ def _(X, y, m, depth, find_split, rng):
     return grow_with(lambda n_rows: range(X.shape[1]), X, y, m, depth, find_split, rng)
 
 
+def grow_strictly(X, y, m, depth, find_split, rng):
+    split = depth and find_split(X, y, rng.permutation(X.shape[1])[:m])
+    if not split:
+        return y.mean()
+    left = X[:, split[0]] < split[1]
+    children = [grow_strictly(X[s], y[s], m, depth - 1, find_split, rng) for s in (left, ~left)]
+    return *split, *children
+
+
+@grow_tree.mistake("A row at the threshold goes right", keeps=0.75)
+def _(X, y, m, depth, find_split, rng):
+    """A row goes left if its value is at most the threshold, so also if it equals it."""
+    return grow_strictly(X, y, m, depth, find_split, rng)
+
+
 def watch_trees(forest_predict, p, B, m, seed):
     """Your function gets 40 rows of p features, and trees that report what they were given."""
     fits = []

@@ -77,6 +77,18 @@ def _(departures, weather, column, notice):
     return checks.solution.latest_reading(departures, weather, column, -1)
 
 
+@latest_reading.mistake("A reading is not used on the hour", keeps=0.75)
+def _(departures, weather, column, notice):
+    """The row for 14:00 is known at 15:00 exactly."""
+    return checks.solution.latest_reading(departures, weather, column, notice + 1 / 256)
+
+
+@latest_reading.mistake("The readings are in time order", keeps=0.5)
+def _(departures, weather, column, notice):
+    """If you sort the departures, put the results back in the order that you were given."""
+    return checks.solution.latest_reading(departures.sort_values(), weather, column, notice)
+
+
 def as_dates(days):
     return pd.Series(pd.Timestamp("2013-01-20") + pd.to_timedelta(days, unit="D")).astype(str)
 
@@ -103,6 +115,12 @@ def _(dates, n_days, gap):
     """Count calendar days. Subtract the dates from the latest one."""
     age = dates.rank(method="dense", ascending=False) - 1
     return age >= n_days + gap, age < n_days
+
+
+@split_by_day.mistake("A day too many", keeps=0.5)
+def _(dates, n_days, gap):
+    """The latest date is itself one of the validation set's days."""
+    return checks.solution.split_by_day(dates, n_days + 1, gap)
 
 
 def planted_leaks(rng):
@@ -178,6 +196,15 @@ def unfamiliar(rng):
 def _(old, new):
     """A value below the training range is unfamiliar too."""
     return {name: (new[name] > old[name].max()).mean() for name in old}
+
+
+@unfamiliar.mistake("The ends of the range are unfamiliar", keeps=0.75)
+def _(old, new):
+    """A value that equals the minimum or the maximum has been seen before."""
+    shares = checks.solution.unfamiliar(old, new)
+    for name, seen in old.select_dtypes("number").items():
+        shares[name] += new[name].isin([seen.min(), seen.max()]).mean()
+    return shares
 
 
 def run_pipeline(answer, storm_days, _outcomes, _hours_moved):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from course_lib.classroom.checking import Checker, checker
-from course_lib.classroom.checking.key import Key
+from course_lib.classroom.checking.key import Key, KeyCase, KeyPart
 from course_lib.classroom.checking.verdict import judge_function
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.exercises import Part
+from course_lib.classroom.exercises import Part, near
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import regenerate
 from course_lib.classroom.grading.gradescope import autograde
@@ -106,6 +106,20 @@ def test_rounding_a_kept_share_neither_adds_up_nor_gives_the_whole(key, points, 
     question = replace(question, parts=parts, keeps=dict.fromkeys(question.keeps, keeps))
     verdict = judge_function(question, lambda values: np.var(values, ddof=1))
     assert verdict.score == total
+
+
+@pytest.mark.parametrize(
+    ("result", "expected", "cause"), [([0.85, 1], [0, 1], ""), ([1.05, 2], [1, 0.5], "Doubled")]
+)
+def test_noise_lays_no_blame_on_a_mistake_that_is_right_in_that_part(key, result, expected, cause):
+    question = replace(
+        key.questions[1],
+        cases=[KeyCase([], {}, "", [near(1, 0.1), 1], {"Doubled": [0.92, 2]})],
+        parts=[KeyPart("noisy", 1, [0]), KeyPart("exact", 1, [1])],
+        keeps={"Doubled": 0.5},
+    )
+    verdict = judge_function(question, lambda: result)
+    assert (scores(verdict), verdict.misconception) == (expected, cause)
 
 
 def test_a_barred_call_in_the_last_part_costs_the_earlier_ones(key):

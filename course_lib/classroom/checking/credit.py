@@ -41,6 +41,7 @@ class Tally:
         self._part, self._tolerance = part, Tolerance(question.rtol, question.atol)
         self._others_places = {p for other in question.parts for p in other.of} - set(part.of)
         self._keeps = dict(question.keeps)  # of the mistakes that have fitted every wrong result
+        self._at_fault: set[str] = set()  # the mistakes that are wrong where the answer is
         self._is_right = True
         self.is_broken = False
 
@@ -62,6 +63,11 @@ class Tally:
             for name, share in self._keeps.items()
             if fits(name, case, got, self._tolerance, ignored)
         }
+        self._at_fault |= {
+            name
+            for name in self._keeps
+            if difference(case.expected, case.mistaken[name], self._tolerance, ignored=ignored)
+        }
 
     def note_no_result(self) -> None:
         self.is_broken = True
@@ -72,7 +78,11 @@ class Tally:
             return PartScore(name, points, 0)
         if self._is_right:
             return PartScore(name, points, points)
-        mistake = max(self._keeps, key=self._keeps.__getitem__)
+        # Noise lets a wrong result fit a mistake that is right in this part, and explains nothing.
+        causes = [cause for cause in self._keeps if cause in self._at_fault]
+        if not causes:
+            return PartScore(name, points, 0)
+        mistake = max(causes, key=self._keeps.__getitem__)
         # A half goes to the even side, so halves of 0.75 and 0.25 make 0.5. It is never the whole.
         hundredths = round(round(100 * points * self._keeps[mistake], 6))
         hundredths = max(0, min(hundredths, round(100 * points) - 1))
