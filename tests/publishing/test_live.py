@@ -118,6 +118,15 @@ def test_an_edited_cell_runs_after_the_hidden_set_up_and_stays_on_screen(lab, br
         page.keyboard.press("Shift+Enter")
         expect(slide.locator(".jp-OutputArea")).to_contain_text("1030")
         expect(slide.locator("h2")).to_contain_text("Code runs")
+
+        # The slide is fitted to the printed line before the figure comes.
+        slow = "print(1, flush=True)\nimport time\ntime.sleep(0.5)\nplots.figure(alt='Late')[0]"
+        page.keyboard.press("Enter")
+        expect(slide.locator(".cm-focused")).to_be_visible()
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.insert_text(slow)
+        page.keyboard.press("Shift+Enter")
+        expect(slide.get_by_alt_text("Late")).to_be_visible()
     assert problems == []
 
 

@@ -5,6 +5,7 @@ const SMALLEST_TEXT = 60; // per cent
 const LARGEST_TEXT = 124;
 const SMALLEST_FIGURE = 0.65;
 const LARGEST_FIGURE = 1.4;
+const USUAL_FIGURE_HEIGHT = 450; // pixels
 
 // An answer that was opened must be folded again for the next class.
 export function foldAnswers(notebook) {
@@ -33,7 +34,9 @@ export function fit(notebook) {
   const unit = Math.min(innerWidth / 1280, innerHeight / 720);
   const within = (selector) => cells.flatMap((cell) => [...cell.node.querySelectorAll(selector)]);
   const figures = within(".jp-OutputArea img");
-  const natural = unit * Math.max(0, ...figures.map((image) => image.naturalHeight || 450));
+  // Never zero: a figure that is still being drawn must take up room, or nothing would fit the slide again.
+  const heights = figures.map((image) => image.naturalHeight || USUAL_FIGURE_HEIGHT);
+  const natural = unit * (figures.length ? Math.max(...heights) : USUAL_FIGURE_HEIGHT);
   const set = (name, pixels) => cells.forEach((cell) => cell.node.style.setProperty(name, `${pixels}px`));
   const spare = () => innerHeight - 64 * unit - cells.reduce((sum, cell) => sum + cell.node.offsetHeight, 0);
 
