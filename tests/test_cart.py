@@ -105,7 +105,10 @@ def test_trees(criterion, n_classes, settings):
     X, y, w, new = without_ties(n_classes)
     name = "DecisionTreeClassifier" if n_classes else "DecisionTreeRegressor"
     ours, theirs = both(tree, name, X, y, w, criterion=criterion, min_samples_leaf=12, **settings)
-    assert (ours.get_n_leaves(), ours.get_depth()) == (theirs.get_n_leaves(), theirs.get_depth())
+    # In some orders of the features, rounding makes scikit-learn split a pure node.
+    is_split = (theirs.tree_.children_left >= 0) & (theirs.tree_.impurity > 1e-12)
+    assert ours.get_n_leaves() == is_split.sum() + 1
+    assert ours.get_depth() == theirs.tree_.compute_node_depths()[is_split].max()
     assert_allclose(output(ours, new), output(theirs, new), atol=1e-12)
     assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-10)
 

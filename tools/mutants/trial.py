@@ -74,7 +74,7 @@ class Trial:
         function = functions[self.spec.answer]
         # A run of the solution shows what its variables hold, and how long the cases take.
         started = time.process_time()
-        with _noting_kinds(f"<{self.checks.notebook.name}>") as kinds:
+        with _noting_kinds(f"<{self.checks.notebook.name}>", function) as kinds:
             for case in self._cases(None):
                 built = self._build(case)
                 if case.expect is not AS_THE_SOLUTION:  # or building the case has run it
@@ -132,23 +132,31 @@ def _fits(label: str, pattern: str) -> bool:
 
 
 @contextmanager
-def _noting_kinds(filename: str) -> Iterator[dict[str, str]]:
+def _noting_kinds(filename: str, function: ast.FunctionDef) -> Iterator[dict[str, str]]:
     kinds: dict[str, str] = {}
+    # From Python 3.12, a comprehension's variables are gone by the time of a return.
+    loops = (node.target for node in ast.walk(function) if isinstance(node, ast.comprehension))
+    fleeting = {node.id for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Name)}
 
-    def note(frame: FrameType, event: str, argument: Any) -> None:
-        if event == "return" and frame.f_code.co_filename == filename:
-            for name, value in frame.f_locals.items():
-                if isinstance(value, bool) or str(getattr(value, "dtype", "")) == "bool":
-                    kinds[name] = "mask"
-                elif isinstance(value, numbers.Integral):
-                    kinds[name] = "count"
+    def note(frame: FrameType, event: str, argument: Any) -> Any:
+        if frame.f_code.co_filename != filename:
+            return None
+        variables, frame.f_trace_lines = frame.f_locals, bool(fleeting)
+        for name in variables.keys() if event == "return" else fleeting.intersection(variables):
+            value = variables[name]
+            fleeting.discard(name)
+            if isinstance(value, bool) or str(getattr(value, "dtype", "")) == "bool":
+                kinds[name] = "mask"
+            elif isinstance(value, numbers.Integral):
+                kinds[name] = "count"
+        return note
 
-    previous = sys.getprofile()
-    sys.setprofile(note)
+    previous = sys.gettrace()
+    sys.settrace(note)
     try:
         yield kinds
     finally:
-        sys.setprofile(previous)
+        sys.settrace(previous)
 
 
 @contextmanager

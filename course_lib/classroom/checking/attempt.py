@@ -88,8 +88,10 @@ def _explain(error: BaseException) -> Attempt:
     if isinstance(error, NotPlainData):
         return Attempt(None, "error", f"It returned {error}, not numbers, text or arrays of them.")
     if isinstance(error, SyntaxError) and error.text:
-        place = f"\nat: {shorten(error.text.strip(), 200)}"
-        return Attempt(None, "error", f"{type(error).__name__}: {shorten(error.msg)}{place}")
+        # Python 3.13 has a private kind for code that ends too soon.
+        kind = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
+        place = f"\nat: {shorten(line, 200)}" if (line := error.text.strip()) else ""
+        return Attempt(None, "error", f"{kind.__name__}: {shorten(error.msg)}{place}")
     # Quote the student's own line only: frames in files belong to libraries or to the checker.
     own = [f for f in frames if f.filename.startswith("<ipython") or "ipykernel_" in f.filename]
     place = f"\nat: {shorten(own[-1].line, 200)}" if own and own[-1].line else ""

@@ -191,6 +191,9 @@ RIGHT_MUTANTS = {
         "… → {'max_depth': 0.1, 'max_depth': 3}": "Other settings that meet the targets.",
         "… → train_test_split(X, y, …=…)": "Any held-out rows will do.",
         "… → random_state=1": "Any held-out rows will do.",
+        "… → XGBClassifier(n_estimators=1000, early_stopping_rounds=20, **settings)": (
+            "XGBoost 3.4 reads categories without being told."
+        ),
         "n_estimators=1000 → …": "The fit stops before the limit.",
         "early_stopping_rounds=20 → …": "Other settings that meet the targets.",
         "… → model.fit(X_train, y_train, eval_set=[(X_valid, y_valid)])": "It only prints more.",
