@@ -6,7 +6,6 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - ipywidgets>=8.1
-  - jupyterlab>=4.3
   - matplotlib-base>=3.10
   - numba>=0.62,<0.69
   - numpy>=2.2
@@ -28,6 +27,7 @@ dependencies:
   - pytest-xdist>=3.8
   - pip
   - pip:
+      - jupyterlab>=4.7  # earlier ones open a link to the glossary at its top
       - mapie>=1.0
       - playwright>=1.50
       - quantile-forest>=1.4
