@@ -132,17 +132,15 @@ def watch_models(bagged_predict, n, B, seed):
             return np.asarray(X)[:, 0] * self.rows.mean() + self.rows.std()
 
     X, X_new = np.arange(n, dtype=float)[:, None], np.array([[1.0], [2.0], [5.0]])
-    first = bagged_predict(Model, X, 10 * X[:, 0], X_new, B, np.random.default_rng(seed))
-    seen = fits.copy()
-    return (
-        first,
-        seen,
-        bagged_predict(Model, X, 10 * X[:, 0], X_new, B, np.random.default_rng(seed)),
-    )
+
+    def run(seed):
+        return bagged_predict(Model, X, 10 * X[:, 0], X_new, B, np.random.default_rng(seed))
+
+    return run(seed), fits.copy(), run(seed), run(seed + 1)
 
 
 def describe_models(result, n):
-    returned, fits, repeated = result
+    returned, fits, repeated, reseeded = result
     samples, targets, predictions = zip(*fits, strict=True)
     mean = np.mean(predictions, axis=0)
     return {
@@ -154,6 +152,7 @@ def describe_models(result, n):
         "rows keep their targets": np.allclose(10 * np.hstack(samples), np.hstack(targets)),
         "returns the mean prediction": np.shape(returned) == (3,) and np.allclose(returned, mean),
         "same seed, same result": np.allclose(returned, repeated),
+        "another seed, another result": not np.array_equal(returned, reseeded),
     }
 
 
@@ -162,7 +161,7 @@ def sampling_parts(sampling):
         Part("a sample for each model"),
         Part(sampling, 3, of=["rows in a sample", "share of the rows in a sample"]),
         Part("the mean prediction", of="returns the mean prediction"),
-        Part("randomness from rng", of="same seed, same result"),
+        Part("randomness from rng", of=["same seed, same result", "another seed, another result"]),
     ]
 
 
@@ -185,6 +184,7 @@ def bagged_predict(rng):
             "rows keep their targets": True,
             "returns the mean prediction": True,
             "same seed, same result": True,
+            "another seed, another result": True,
         }
         yield Case(n, B, rng.integers(1000), facts={"n": n}, expect=expected)
 

@@ -434,15 +434,15 @@ def watch_trees(forest_predict, p, B, m, seed):
             return self.slope * np.asarray(X)[:, 0]
 
     X, X_new = np.outer(range(40), np.ones(p)), np.outer([1, 2, 5], np.ones(p))
-    results = [
-        forest_predict(Tree, X, 10 * X[:, 0], X_new, B, m, np.random.default_rng(seed))
-        for _ in range(2)
-    ]
-    return *results, fits[: len(fits) // 2]
+
+    def run(seed):
+        return forest_predict(Tree, X, 10 * X[:, 0], X_new, B, m, np.random.default_rng(seed))
+
+    return run(seed), fits.copy(), run(seed), run(seed + 1)
 
 
 def describe_trees(result):
-    returned, repeated, fits = result
+    returned, fits, repeated, reseeded = result
     samples, paired, n_columns, m, luck, predictions = zip(*fits, strict=True)
     mean = np.mean(predictions, axis=0)
     return {
@@ -457,6 +457,7 @@ def describe_trees(result):
         "each tree has its own seed": len(set(luck)) > 0.7 * len(fits),  # but for chance
         "returns the mean prediction": np.shape(returned) == (3,) and np.allclose(returned, mean),
         "same seed, same result": np.allclose(returned, repeated),
+        "another seed, another result": not np.array_equal(returned, reseeded),
     }
 
 
@@ -473,7 +474,11 @@ FOREST_PARTS = [
         3,
         of=["columns that a tree is given", "candidates at a split"],
     ),
-    Part("the seeds", 2, of=["each tree has its own seed", "same seed, same result"]),
+    Part(
+        "the seeds",
+        2,
+        of=["each tree has its own seed", "same seed, same result", "another seed, another result"],
+    ),
     Part("the mean prediction", 3, of="returns the mean prediction"),
 ]
 
@@ -495,6 +500,7 @@ def forest_predict(rng):
             "each tree has its own seed": True,
             "returns the mean prediction": True,
             "same seed, same result": True,
+            "another seed, another result": True,
         }
         yield Case(p, B, m, seed, expect=expected)
 

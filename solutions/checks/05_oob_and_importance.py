@@ -206,17 +206,19 @@ def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
         seen.extend(np.array(rows).reshape(-1, *X.shape))  # several shuffles may come stacked
         return np.asarray(rows) @ slopes
 
-    def run(table):
+    def run(table, seed):
+        seen.clear()
         rng = np.random.default_rng(seed)
-        return shuffle_importance(predict, table, y.copy(), list(columns), n_repeats, rng)
+        rise = shuffle_importance(predict, table, y.copy(), list(columns), n_repeats, rng)
+        return rise, np.unique([rows for rows in seen if not np.array_equal(rows, X)], axis=0)
 
-    rise = run(given := X.copy())
-    tables = [table for table in seen if not np.array_equal(table, X)]
-    return rise, np.unique(tables, axis=0), np.array_equal(given, X), run(X.copy())
+    rise, tables = run(given := X.copy(), seed)
+    repeated, reseeded = run(X.copy(), seed)[0], run(X.copy(), seed + 1)[1]
+    return rise, tables, np.array_equal(given, X), repeated, reseeded
 
 
 def describe_shuffles(result, slopes, X, y, columns):
-    rise, tables, is_unchanged, repeated = result
+    rise, tables, is_unchanged, repeated, reseeded = result
     tables, others = np.array(tables), np.delete(np.arange(X.shape[1]), columns)
     before, after = np.mean((X @ slopes - y) ** 2), np.mean((tables @ slopes - y) ** 2)
     group, excess = sorted(X[:, columns].tolist()), rise - (after - before)
@@ -227,6 +229,7 @@ def describe_shuffles(result, slopes, X, y, columns):
         "result − their mean rise": excess if abs(excess) > 1e-4 * after else 0,
         "X is unchanged": is_unchanged,
         "same seed, same result": np.isclose(rise, repeated),
+        "another seed, other shuffles": not np.array_equal(tables, reseeded),
     }
 
 
@@ -238,7 +241,7 @@ def describe_shuffles(result, slopes, X, y, columns):
         Part("the rise in error", 3, of="result − their mean rise"),
         Part("one order for the group", of="they move by one order"),
         Part("X is left as it was", of="X is unchanged"),
-        Part("randomness from rng", of="same seed, same result"),
+        Part("randomness from rng", of=["same seed, same result", "another seed, other shuffles"]),
     ],
 )
 def shuffle_importance(rng):
@@ -253,6 +256,7 @@ def shuffle_importance(rng):
             "result − their mean rise": 0,
             "X is unchanged": True,
             "same seed, same result": True,
+            "another seed, other shuffles": True,
         }
         given = {"slopes": slopes, "X": X, "y": y, "columns": columns}
         yield Case(*given.values(), n_repeats, rng.integers(1000), facts=given, expect=expected)

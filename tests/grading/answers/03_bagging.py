@@ -134,3 +134,7 @@ RIGHT_MUTANTS = {
         "… → share_wrong >= 0.5": "The number of trees is odd.",
     },
 }
+
+
+def wrong_half_sample_predict__a_seed_of_its_own(make_model, X, y, X_new, B, rng):
+    return right_half_sample_predict(make_model, X, y, X_new, B, np.random.default_rng(0))

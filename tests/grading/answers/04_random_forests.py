@@ -152,3 +152,7 @@ RIGHT_MUTANTS = {
         "np.unique(folds) → folds": "It only fits each of the equal folds again.",
     },
 }
+
+
+def wrong_forest_predict__a_seed_of_its_own(make_tree, X, y, X_new, B, m, rng):
+    return right_forest_predict(make_tree, X, y, X_new, B, m, np.random.default_rng(0))

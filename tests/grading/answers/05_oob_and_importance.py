@@ -126,3 +126,7 @@ RIGHT_MUTANTS = {
         "… → course_lib.oob_permutation_importance(forest, X, y)": "Any shuffles will do.",
     },
 }
+
+
+def wrong_shuffle_importance__a_seed_of_its_own(predict, X, y, columns, n_repeats, rng):
+    return right_shuffle_importance(predict, X, y, columns, n_repeats, np.random.default_rng(0))
