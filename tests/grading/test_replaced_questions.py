@@ -5,6 +5,7 @@ import pytest
 
 from course_lib.classroom.checking import checker
 from course_lib.classroom.checking.key import Key
+from course_lib.classroom.decisions.deciding import choose_question
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.build import build_key, load_checks
 from course_lib.classroom.exercises.generate import PUBLIC_FOLDER, regenerate
@@ -79,9 +80,31 @@ def test_an_updated_copy_can_check_both_questions(tmp_path, monkeypatch, capsys)
     assert "doubled: correct" in shown and "tripled: not answered yet" in shown
 
 
+def test_a_replacement_can_be_replaced_in_its_turn(tmp_path):
+    replace_doubled(tmp_path)
+    solutions = tmp_path / "solutions"
+    notebook = nbformat.read(solutions / "01_toy.ipynb", as_version=4)
+    oldest = toy.function("negated", "return -values")
+    notebook.cells.append(nbformat.v4.new_code_cell(oldest, metadata={"tags": ["replaced"]}))
+    nbformat.write(notebook, solutions / "01_toy.ipynb")
+    cases = toy.CHECKS[toy.CHECKS.index("def doubled") :].replace("doubled", "negated")
+    with (solutions / "checks" / "01_toy.py").open("a", encoding="utf-8") as file:
+        file.write(f"@checks.question(replaced_by='doubled')\n{cases}")
+    key = build_key(load_checks(solutions, "01_toy"), 1)
+    names = ["negated", "doubled", "tripled"]
+    for place, name in enumerate(names):
+        for copy in (key.for_copy({name}), key.for_copy(names, answered=names[: place + 1])):
+            assert (copy.questions[-1].name, copy.points) == (name, 5)
+        assert choose_question(key, name) == "tripled"
+
+
 @pytest.mark.parametrize(
     ("slip", "message"),
-    [({"tags": ()}, "needs the tag"), ({"replaced_by": "trebled"}, "replaced by")],
+    [
+        ({"tags": ()}, "needs the tag"),
+        ({"replaced_by": "trebled"}, "replaced by"),
+        ({"replaced_by": "doubled"}, "replaced by"),
+    ],
 )
 def test_a_slip_in_replacing_is_named(tmp_path, slip, message):
     with pytest.raises(CourseError, match=message):

@@ -85,6 +85,11 @@ class Key:
     data: dict[str, str] = field(default_factory=dict)  # each data file's path, and its SHA-256
     earlier: dict[str, Question] = field(default_factory=dict)  # by the question that replaced it
 
+    def forerunners(self, name: str) -> list[Question]:
+        """The question that this one replaced, the one that that replaced, and so on."""
+        earlier = self.earlier.get(name)
+        return [earlier, *self.forerunners(earlier.name)] if earlier else []
+
     def for_copy(self, defined: Container[str], answered: Container[str] = ()) -> "Key":
         """The key for a notebook that defines these names, which may have earlier questions.
 
@@ -92,12 +97,13 @@ class Key:
         """
 
         def version(question: Question) -> Question:
-            earlier = self.earlier.get(question.name, question)
-            has_only_earlier = (
-                earlier.answer in names and question.answer not in names
-                for names in (defined, answered)
-            )
-            return earlier if any(has_only_earlier) else question
+            for earlier in self.forerunners(question.name):
+                if any(
+                    earlier.answer in names and question.answer not in names
+                    for names in (defined, answered)
+                ):
+                    question = earlier
+            return question
 
         return replace(self, questions=list(map(version, self.questions)))
 

@@ -32,11 +32,11 @@ def choose_student(book: Gradebook, key: Key, name: str) -> Standing:
 
 
 def choose_question(key: Key, text: str) -> str:
-    """A question's name, given that, its number, or the name of the one that it replaced."""
+    """A question's name, given that, its number, or the name of one that it replaced."""
     titles = {q.name: q.title for q in key.questions} | {q.name: q.title for q in key.written}
     for name, title in titles.items():
-        earlier = key.earlier[name].name if name in key.earlier else name
-        if text.casefold() in map(str.casefold, (name, earlier, title.partition(".")[0])):
+        earlier = [question.name for question in key.forerunners(name)]
+        if text.casefold() in map(str.casefold, (name, *earlier, title.partition(".")[0])):
             return name
     raise CourseError(f"{key.name} has no question {text!r}. Choose from {', '.join(titles)}.")
 

@@ -53,7 +53,12 @@ class Ledger:
     def __init__(self, marks_folder: Path, keys: Iterable[Key] = ()) -> None:
         """A decision about a question that the `keys` have replaced passes to the new one."""
         self.folder = marks_folder / FOLDER
-        heirs = {(key.name, old.name): new for key in keys for new, old in key.earlier.items()}
+        heirs = {
+            (key.name, old.name): new.name
+            for key in keys
+            for new in key.questions
+            for old in key.forerunners(new.name)
+        }
         self._all = [
             replace(d, question=heirs.get((d.exercise, d.question), d.question))
             for d in sorted(map(_read, records_in(self.folder)), key=lambda d: (d.time, d.id))

@@ -58,13 +58,19 @@ def load_checks(solutions: Path, name: str) -> Checks:
             f"{name}: each question needs both a check cell and cases in checks/{name}.py. "
             f"These have only one: {', '.join(sorted(unmatched))}."
         )
-    open_places = {question: checks.questions[question].answer for question in current}
-    for question, spec in checks.questions.items():
-        if spec.replaced_by and open_places.pop(spec.replaced_by, spec.answer) == spec.answer:
-            raise CourseError(
-                f"{name}: {question} must be replaced by a question of the notebook that has "
-                "another function's name and replaces nothing else."
-            )
+    older = {spec.replaced_by: question for question, spec in checks.questions.items()}
+    placed = set()
+    for question in current:
+        answers = set()
+        while question and (answer := checks.questions[question].answer) not in answers:
+            answers.add(answer)
+            placed.add(question)
+            question = older.get(question, "")
+    if stray := checks.questions.keys() - placed:
+        raise CourseError(
+            f"{name}: {min(stray)} must be replaced by a later question that has "
+            "another function's name and replaces nothing else."
+        )
     return checks
 
 
@@ -101,8 +107,10 @@ def _source(function: Callable | None) -> str | None:
 
 def bare_question(checks: Checks, name: str) -> Question:
     """A question without its cases."""
-    spec = checks.questions[name]
-    title, points = checks.notebook.headings()[spec.replaced_by or name]
+    spec, current = checks.questions[name], name
+    while later := checks.questions[current].replaced_by:
+        current = later
+    title, points = checks.notebook.headings()[current]
     if spec.replaced_by:
         title = f"{title} (its earlier version, {name})"
     advice = {label: " ".join(str(f.__doc__).split()) for label, f in spec.mistakes.items()}
