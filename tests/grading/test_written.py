@@ -11,7 +11,7 @@ import pytest
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises.notebook import PLACEHOLDER
 from course_lib.classroom.marking.desk import Desk
-from course_lib.classroom.releases import colab
+from course_lib.classroom.releases import colab, merging
 from course_lib.classroom.submissions.submission import Submission
 from course_lib.classroom.submissions.written import CUT, ELSEWHERE, find_answer
 from tests.grading import toy
@@ -62,6 +62,11 @@ def test_text_typed_anywhere_is_never_scored_zero_unseen(name):
 def test_colabs_set_up_cell_is_no_answer(toy_key):
     set_up = f"{colab.TITLE}\n# It installs the course.\nimport sys"
     assert answer(toy_key, [set_up, *toy.cells(written=PLACEHOLDER)]) == ""
+
+
+@pytest.mark.parametrize("note", [merging.BOTH, merging.BOTH_TEXTS, merging.GONE])
+def test_an_updates_note_is_no_answer(toy_key, note):
+    assert answer(toy_key, [("markdown", note), *toy.cells(written=PLACEHOLDER)]) == ""
 
 
 def test_stray_text_waits_for_a_marker_and_code_alone_does_not(classroom):

@@ -24,6 +24,7 @@ BOTH = (
 )
 BOTH_TEXTS = f"*{CHANGED} the cell above. Your version follows.*"
 GONE = "*An update removed this question. Your answer to it follows.*"
+EXERCISE_NOTES = (BOTH, BOTH_TEXTS, GONE)
 SET_ASIDE = f"*{CHANGED} a cell that you had edited. This was your version:*"
 _HEADING = re.compile(rf"#+ (?:W?\d+\. )?(.*?)(?: {POINTS})? *$", re.M)
 _DEFINITION = re.compile(r"^(?:def|%%turn) +(\w+)", re.M)

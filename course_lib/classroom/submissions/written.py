@@ -14,6 +14,7 @@ from course_lib.classroom.checking.key import Key, WrittenQuestion
 from course_lib.classroom.exercises.notebook import PLACEHOLDER
 from course_lib.classroom.limits import MAX_WRITTEN_CHARACTERS
 from course_lib.classroom.releases.colab import TITLE as COLAB_SETUP
+from course_lib.classroom.releases.merging import EXERCISE_NOTES
 
 ELSEWHERE = "[Nothing is under this question. This text is elsewhere in the notebook.]"
 CUT = "\n[The rest is in the notebook.]"
@@ -90,7 +91,7 @@ def _sections(cells: list[tuple[str, str]], key: Key) -> Iterator[Passage]:
     answers = {question.answer for question in [*key.questions, *key.earlier.values()]}
     current = ""
     for kind, text in cells:
-        if kind == "code" and text.startswith(COLAB_SETUP):
+        if text.strip() in EXERCISE_NOTES or (kind == "code" and text.startswith(COLAB_SETUP)):
             continue
         anchors = list(ANCHOR.finditer(text))
         defined = set(DEFINITION.findall(text)) if kind == "code" else set()
