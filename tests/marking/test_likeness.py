@@ -86,3 +86,15 @@ def test_only_the_report_tells_of_it_and_no_mark_changes(graded, tmp_path):
     assert graded.page("report.html").count("are the same, or nearly") == 1
     for name in ("gradebook.csv", "feedback/Fay Wu.html"):
         assert "are the same" not in graded.page(name)
+
+
+def test_answers_to_a_replaced_question_are_compared_too():
+    key = key_for("02_bootstrap")
+    key.earlier = public_key(key.name).earlier
+    new, old = key.questions[5].answer, key.earlier[key.questions[5].name].answer
+    others = [cell for cell in own_way(key, 1) if not re.search(f"def ({new}|{old})\\(", cell)]
+    blank = [cell for cell in key.given_cells if f"def {new}(" in cell]
+    one, another = (f"def {old}(x):\n    return x {sign} 1" for sign in "+-")
+    assert found(
+        key, ana=([*others, one], ""), bo=([*others, *blank, one], ""), cy=([*others, another], "")
+    ) == {"ana bo": "Their code is the same in every answer."}

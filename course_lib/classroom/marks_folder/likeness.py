@@ -56,6 +56,7 @@ def look_alikes(rows: list[Row], keys: dict[str, Key]) -> list[Likeness]:
 def _alike_code(rows: list[Row], key: Key) -> Iterator[tuple[list[int], str]]:
     titles = {question.answer: question.title for question in key.questions}
     given, ours = _shapes(key.given_cells, titles), _shapes(key.solution, titles)
+    every_version = [*titles, *(question.answer for question in key.earlier.values())]
 
     def written(name: str, shape: Shape) -> int:
         return shape.size - (given[name].size if name in given else 0)
@@ -66,6 +67,7 @@ def _alike_code(rows: list[Row], key: Key) -> Iterator[tuple[list[int], str]]:
         assert row.file is not None
         code = [text for kind, text in read_cells(row.file.read()) if kind == "code"]
         theirs = _shapes(code, titles)
+        answers = _shapes(code, every_version).items() - given.items()
         same = [name for name, shape in theirs.items() if shape == ours.get(name)]
         same_long = [name for name in long if name in same]
         is_much = sum(written(name, ours[name]) for name in same) >= LONG_CODE
@@ -74,8 +76,8 @@ def _alike_code(rows: list[Row], key: Key) -> Iterator[tuple[list[int], str]]:
         elif is_much and len(same_long) > max(1, len(long) / 2):
             which = ", ".join(f"“{titles[name]}”" for name in same_long)
             copiers[f"The code is that of the solutions in {which}."].append(index)
-        elif sum(itertools.starmap(written, theirs.items())) >= LONG_CODE:
-            classmates[frozenset(theirs.items())].append(index)
+        elif sum(itertools.starmap(written, answers)) >= LONG_CODE:
+            classmates[frozenset(answers)].append(index)
     yield from ((members, what) for what, members in copiers.items())
     for members in classmates.values():
         if len(members) > 1:
