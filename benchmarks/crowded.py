@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
+from joblib.externals.loky import get_reusable_executor
 from sklearn.model_selection import GridSearchCV
 
 import course_lib
@@ -66,6 +67,8 @@ def measure_all(seed: int) -> pd.DataFrame:
         grid = {"max_depth": [4, 6]}
         GridSearchCV(booster(**jobs), grid, cv=2, n_jobs=-1, refit=False).fit(tall.X, tall.y)
 
+    # joblib may restart a worker that earlier work left behind, and so in the middle of a timing.
+    get_reusable_executor().shutdown()
     ratios["In `GridSearchCV(n_jobs=-1)`"] = {"Newton fit, two classes": _ratio(search)}
     return pd.DataFrame(ratios)
 
