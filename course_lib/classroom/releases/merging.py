@@ -23,7 +23,10 @@ BOTH = (
     "that counts. Compare the two, and delete the one that you do not need.*"
 )
 BOTH_TEXTS = f"*{CHANGED} the cell above. Your version follows.*"
-GONE = "*An update removed this question. Your answer to it follows.*"
+GONE = (
+    "*An update removed this question. Your answer follows. If a new question replaces it, this "
+    "answer counts in its place until you answer the new one.*"
+)
 EXERCISE_NOTES = (BOTH, BOTH_TEXTS, GONE)
 SET_ASIDE = f"*{CHANGED} a cell that you had edited. This was your version:*"
 _HEADING = re.compile(rf"#+ (?:W?\d+\. )?(.*?)(?: {POINTS})? *$", re.M)
