@@ -55,7 +55,7 @@ def fill_image() -> None:
 
 
 def _compile(folder: Path, settings: dict[str, str]) -> None:
-    print("Compiling the library. This happens once.", file=sys.stderr)
+    print("Getting ready to run notebooks. This happens once.", file=sys.stderr)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch).resolve() / "caches"
