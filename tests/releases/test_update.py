@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from tests.grading import toy
 
 EXERCISE, LECTURE = "exercises/01_toy.ipynb", "notebooks/01_toy.ipynb"
 ANSWER = "    return np.sum(values) / len(values)"
+PROJECT = (MATERIAL / "pyproject.toml").read_bytes()
 
 
 def git(folder, *arguments):
@@ -50,7 +52,7 @@ class Course:
     def __init__(self, folder):
         self.root, self.copy, self.mine = (folder / name for name in ("ours", "copy", "mine é"))
         toy.write_solutions(self.root / "solutions")
-        files = {"docs/students.md": b"# Students\n", "pyproject.toml": b""}
+        files = {"docs/students.md": b"# Students\n", "pyproject.toml": PROJECT}
         files |= {f"course_lib/{name}.py": b"x = 1\n" for name in ("kept", "mended", "dropped")}
         for name in ("00_first", "01_toy", "02_later"):
             files[f"notebooks/{name}.ipynb"] = toy.notebook([("markdown", f"# {name}"), "SEED = 0"])
@@ -90,6 +92,8 @@ def assert_up_to_date_and_answered(folder):
 def test_a_release_stops_at_its_lecture_until_it_is_told_otherwise(course, capsys):
     first = contents(course.copy)
     assert EXERCISE in first and not [name for name in first if "later" in name]
+    ours, theirs = (tomllib.loads(text.decode()) for text in (PROJECT, first["pyproject.toml"]))
+    assert ours["tool"]["uv"].pop("compile-bytecode") and theirs == ours
     assert course.release() == 0 and contents(course.copy) == first
     assert "stops after lecture 01" in capsys.readouterr().out
     assert course.release("--through", "00") == 0

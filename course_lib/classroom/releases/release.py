@@ -1,6 +1,7 @@
 """Write or refresh a student copy of the repository: `course release`."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -57,6 +58,7 @@ def release(
         for path in files:
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / path, draft / path)
+        _leave_bytecode_to_python(draft / "pyproject.toml")
         key_sources = write_exercises(solutions, names, draft, target, before.key_sources, report)
         if address:
             adapt_notebooks(draft, address)
@@ -109,6 +111,12 @@ def _put_in_place(draft: Path, target: Path, before: Edition, **facts: Any) -> N
     for name in before.files.keys() - paths.keys():
         (target / name).unlink(missing_ok=True)
     edition.write(target)
+
+
+def _leave_bytecode_to_python(project: Path) -> None:
+    """Only the grader needs it in advance. uv would go through it all again on each `uv run`."""
+    setting = rb"(?m)^(#.*\n)*compile-bytecode = true\r?\n"
+    project.write_bytes(re.sub(setting, b"", project.read_bytes()))
 
 
 def _refuse_solutions(draft: Path) -> None:
