@@ -87,6 +87,13 @@ def _(labels, weights):
     return 1 - sum((weights[labels == k].sum() / len(labels)) ** 2 for k in set(labels))
 
 
+@weighted_gini.mistake("The formula for two classes", keeps=0.5)
+def _(labels, weights):
+    """2p(1 − p) holds only for two classes. Add up the squared share of every class."""
+    share = np.average(labels == np.unique(labels)[0], weights=weights)
+    return 2 * share * (1 - share)
+
+
 @checks.question(
     barred=ALGORITHMS,
     replaced_by="multiway_decrease",
@@ -161,6 +168,18 @@ def _(y, child, impurity):
     return impurity(y) - checks.solution.multiway_decrease(y, child, impurity)
 
 
+@multiway_decrease.mistake("The sign is reversed", keeps=0.5)
+def _(y, child, impurity):
+    """Subtract the children's impurity from the parent's, so that a good split is positive."""
+    return -checks.solution.multiway_decrease(y, child, impurity)
+
+
+@multiway_decrease.mistake("Weighted by numbers of rows, not by shares", keeps=0.25)
+def _(y, child, impurity):
+    """The children's weights must add up to 1, so divide by the parent's number of rows."""
+    return impurity(y) - sum(impurity(y[child == name]) for name in child)
+
+
 @multiway_decrease.mistake("Always the variance")
 def _(y, child, impurity):
     """Call the function that you are given as `impurity`."""
@@ -216,6 +235,8 @@ def best_split(rng):
         )
     steps = np.arange(1.0, 8)[:, None], np.array([0.0, 0, 0, 3, 3, 3, 8])
     yield split_case(*steps, 1, note="Only the variance, weighted by rows, finds this split.")
+    ramp = np.arange(1.0, 9)[:, None], np.array([0.0, 3, 4, 6, 6, 9, 9, 9])
+    yield split_case(*ramp, 1, note="The standard deviation would choose another split.")
     corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
     yield split_case(
         corners, np.array([0.0, 1, 1, 0]), 1, note="A decrease of 0 is allowed.", part=NO_GAIN
@@ -239,6 +260,17 @@ def _(X, y, min_leaf):
         return None
     column = X[:, split[0]]
     return split[0], column[column <= split[1]].max()
+
+
+@best_split.mistake("The children are not weighted", keeps=0.5)
+def _(X, y, min_leaf):
+    """That favours a very small child. Weight each child's variance by its share of the rows."""
+
+    def variances(split):
+        left = X[:, split[0]] <= split[1]
+        return y[left].var() + y[~left].var()
+
+    return min(allowed_splits(X, y, min_leaf), key=variances, default=None)
 
 
 @best_split.mistake("min_leaf is ignored")
@@ -394,6 +426,12 @@ def _(X, y, max_depth, min_leaf):
     return checks.solution.grow_tree(X, y, max_depth - 1, min_leaf)
 
 
+@grow_tree.mistake("The depth is never lowered", keeps=0.5)
+def _(X, y, max_depth, min_leaf):
+    """A child's subtree may go one level less deep than its parent's."""
+    return checks.solution.grow_tree(X, y, len(y) if max_depth else 0, min_leaf)
+
+
 def cp_table(cp, cv_error, cv_std):
     n_splits = np.arange(len(cp)) * (np.arange(len(cp)) + 1) // 2
     train_error = (1 / (1 + n_splits)).round(3)
@@ -452,6 +490,8 @@ def choose_size(rng):
     yield Case(
         np.array([2, 30, 9, 5, 14]), close, note="Two trees are close to the limit.", part=MARGIN
     )
+    uneven = np.array([[0.1, 0.25, 0.4], [0.19, 0.2, 0.21], [0.1, 0.3, 0.5]])
+    yield Case(np.array([3, 8, 20]), uneven, note="The standard errors differ.", part=MARGIN)
     steady = np.array([[0.5, 0.5], [0.25, 0.25], [0.375, 0.375]])
     yield Case(np.array([2, 6, 9]), steady, note="The standard error is 0.", part=ON_THE_LIMIT)
     for folds in (3, 4, 5, 5, 10):
@@ -507,12 +547,21 @@ def _(leaves, fold_errors):
     return sizes_within(leaves, fold_errors, margin)[0]
 
 
-def pruned_size(cp, sample):
+@choose_size.mistake("A position, not a number of leaves", keeps=0.75)
+def _(leaves, fold_errors):
+    """That is where the right tree stands in `leaves`. Return its entry."""
+    return np.argmax(leaves == checks.solution.choose_size(leaves, fold_errors))
+
+
+def pruned_size(cp, sample, max_leaves):
     import course_lib
 
     X, y = (part.sample(**sample) for part in course_lib.datasets.load_spam())
     # A table's cp is the lowest that gives its tree, so allow for its having been rounded down.
-    tree = course_lib.DecisionTreeClassifier(cp=float(cp) * (1 + 1e-6)).fit(X, y)
+    for allowance in (1, 1 + 1e-6):
+        tree = course_lib.DecisionTreeClassifier(cp=np.asarray(cp).item() * allowance).fit(X, y)
+        if tree.get_n_leaves() <= max_leaves:
+            break
     return {"leaves of the tree that your cp gives": tree.get_n_leaves()}
 
 
@@ -524,12 +573,14 @@ def pruned_size(cp, sample):
 )
 def cp_for_size(rng):
     drawn = rng.integers([[3, 0], [8, 0], [16, 0]], [[8, 1000], [16, 1000], [30, 1000]])
-    for max_leaves, seed in [(2, 0), (1, 0), (3, 0), *drawn.tolist()]:
+    for max_leaves, seed in [(2, 0), (1, 0), (3, 0), (10, 0), *drawn.tolist()]:
         sample = {"n": 800, "random_state": seed}
         rows = f"sample(800, random_state={sample['random_state']})"
         X, y = (Code(f"datasets.load_spam()[{part}].{rows}") for part in (0, 1))
         part = "a single leaf" if max_leaves == 1 else ""
-        yield Case(X, y, max_leaves, facts={"sample": sample}, part=part)
+        note = "No pruned tree has exactly 10 leaves." if (max_leaves, seed) == (10, 0) else ""
+        facts = {"sample": sample, "max_leaves": max_leaves}
+        yield Case(X, y, max_leaves, facts=facts, note=note, part=part)
 
 
 @cp_for_size.mistake("Splits counted as leaves", keeps=0.5)
@@ -603,9 +654,15 @@ def examine_pipeline(answer, X, y, levels, alphas):
             return False
         return True
 
-    steps = np.diff(encoded("education", levels), axis=0)
+    try:
+        steps = np.diff(encoded("education", levels), axis=0)
+    except ValueError:  # the encoder has not been given the levels, and X lacks one
+        steps = np.empty((0, 0))
     numeric, unordered = ["age", "capital-gain", "hours-per-week"], ["marital-status", "occupation"]
     X_new, y_new = (part.tail(4000) for part in datasets.load_adult())
+    # New labels have a part of their own, so they must not stop the scoring.
+    seen = X_new[X.columns].isin({name: X[name].unique() for name in ["education", *unordered]})
+    is_familiar = seen[["education", *unordered]].all(axis=1)
     return report | {
         "keeps the numeric columns": all(encoded(name, [20, 40]).size > 0 for name in numeric),
         "encodes education as one column, in the order of levels": (
@@ -615,7 +672,9 @@ def examine_pipeline(answer, X, y, levels, alphas):
         "accepts a label that it has not seen": all(map(takes_new_label, unordered)),
         "ccp_alpha": model[-1].ccp_alpha,
         "rows that the tree was fitted to": int(model[-1].tree_.n_node_samples[0]),
-        "accuracy on other rows": model.score(X_new[X.columns], y_new),
+        "accuracy on other rows": model.score(
+            X_new.loc[is_familiar, X.columns], y_new[is_familiar]
+        ),
     }
 
 

@@ -3,7 +3,6 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from course_lib import datasets
 from course_lib.classroom.exercises import (
@@ -91,11 +90,15 @@ def many_stratified(stratified_resample, y, seed):
 def describe_stratified(result, y):
     resamples, repeated = result
     drawn = np.concatenate(resamples)
-    if drawn.dtype.kind != "i" or not np.isin(drawn, range(len(y))).all():
+    if drawn.dtype.kind not in "if" or not np.isin(drawn, range(len(y))).all():
         return {"all are row numbers": False}
+    are_integers, drawn = drawn.dtype.kind == "i", drawn.astype(int)
     return {
         "all are row numbers": True,
-        "each class keeps its size": all(sorted(y[rows]) == sorted(y) for rows in resamples),
+        "they are integers": are_integers,
+        "each class keeps its size": all(
+            sorted(y[np.array(rows, int)]) == sorted(y) for rows in resamples
+        ),
         "share in the bag": np.mean([len(set(rows)) / len(y) for rows in resamples]),
         "draws of the rarest row, per resample": np.bincount(drawn, minlength=len(y)).min() / 300,
         "calls differ": len({tuple(rows) for rows in resamples}) > 150,
@@ -121,6 +124,7 @@ def stratified_resample(rng):
         in_bag = np.average([checks.solution.chance_drawn(n, n) for n in sizes], weights=sizes)
         expected = {
             "all are row numbers": True,
+            "they are integers": True,
             "each class keeps its size": True,
             "share in the bag": near(in_bag, 0.03),
             "draws of the rarest row, per resample": near(1, 0.4),
@@ -134,6 +138,12 @@ def stratified_resample(rng):
 def _(y, rng):
     """The classes change their sizes. Draw from each class's rows separately."""
     return rng.integers(len(y), size=len(y))
+
+
+@stratified_resample.mistake("The row numbers are floats", keeps=0.75)
+def _(y, rng):
+    """Floats cannot index an array. An empty `np.array([])` turns what joins it into floats."""
+    return checks.solution.stratified_resample(y, rng).astype(float)
 
 
 @stratified_resample.mistake("Sampling without replacement")
@@ -206,6 +216,12 @@ def _(resamples, n):
 def _(resamples, n):
     """A sample holds a row or does not, however often it drew it."""
     return len(resamples) - np.bincount(resamples.ravel(), minlength=n)
+
+
+@oob_counts.mistake("Shares, not counts", keeps=0.75)
+def _(resamples, n):
+    """Return the number of samples that left each row out, without dividing."""
+    return checks.solution.oob_counts(resamples, n) / len(resamples)
 
 
 def in_order(rows):
@@ -437,6 +453,12 @@ def _(replicates, below, above):
     return np.percentile(replicates, [below, 1 - above])
 
 
+@tail_interval.mistake("The shares are halved", keeps=0.5)
+def _(replicates, below, above):
+    """`below` and `above` are already the shares of one tail each."""
+    return np.quantile(replicates, [below / 2, 1 - above / 2])
+
+
 @tail_interval.mistake("One share for both tails", keeps=0.25)
 def _(replicates, below, above):
     """The tails may differ. The upper end depends on `above`."""
@@ -630,13 +652,15 @@ def _(population, n, interval, n_trials, rng):
 
 @checks.question(barred=[], parts=[Part("the interval", 2), Part("missing values")])
 def gap_interval(rng):
-    # Three or more of four draws are the heavy penguin in 5% of resamples, and all four in 0.4%.
-    few = pd.DataFrame({"body_mass_g": [3000, 3000, np.nan, 3000, 4000, 5000, 5000]})
-    few["sex"] = ["female", "male", "male", "female", None, "male", "female"]
-    names = pd.Series(["Adelie"] * 5 + ["Gentoo"] * 2, name="species")
+    # Between 4% and 5% of resamples have none of the three heavy Adelies, whether the species are
+    # resampled apart or together. So one end of a 95% interval is exact, and a 90% one misses it.
+    masses = "[np.nan] + [4000] * 3 + [3000] * 27 + [5000] * 30"
+    sexes = "['male'] + [None] * 3 + ['female', 'male'] * 28 + ['female']"
+    few = Code(f"pd.DataFrame({{'body_mass_g': {masses}, 'sex': {sexes}}})")
+    names = Code("pd.Series(['Adelie'] * 31 + ['Gentoo'] * 30, name='species')")
     for pair, ends in (
-        (("Adelie", "Gentoo"), [-2000.0, -1250.0]),
-        (("Gentoo", "Adelie"), [1250.0, 2000.0]),
+        (("Adelie", "Gentoo"), [-2000.0, near(-1780, 40)]),
+        (("Gentoo", "Adelie"), [near(1780, 40), 2000.0]),
     ):
         yield Case(
             few,
@@ -666,7 +690,9 @@ def gap_interval(rng):
 @gap_interval.mistake("Missing values left in")
 def _(X, y, column, first, second, rng):
     """One missing measurement makes a resample's mean NaN. Drop those penguins first."""
-    return np.nan, np.nan
+    if X.loc[y.isin([first, second]), column].isna().any():
+        return np.nan, np.nan
+    return checks.solution.gap_interval(X, y, column, first, second, rng)
 
 
 @gap_interval.mistake("Subtracting the ends of two intervals", keeps=0.5)
@@ -702,7 +728,12 @@ def absolute_errors(X_train, y_train, X_test, y_test):
     return [np.abs(m.fit(X_train, y_train).predict(X_test) - np.asarray(y_test)) for m in models]
 
 
-@checks.question(barred=[], slow=True)
+def on_houses(error_difference, _X_train, _y_train, _X_test, _y_test, _rng):
+    """Your function gets 150 training houses and 300 test houses."""
+    return error_difference(_X_train, _y_train, _X_test, _y_test, _rng)
+
+
+@checks.question(barred=[], call=on_houses, slow=True)
 def error_difference(rng):
     houses, prices = datasets.load_ames()
     usual = (houses["Gr Liv Area"] < 2500) & (prices < 350_000)  # keeps the replicates normal
@@ -725,6 +756,13 @@ def _(X_train, y_train, X_test, y_test, rng):
     """The question asks for 90%, which is not SciPy's default."""
     by_house = np.subtract(*absolute_errors(X_train, y_train, X_test, y_test))
     return normal_interval(by_house.mean(), by_house.var() / len(by_house), 1.96)
+
+
+@error_difference.mistake("An 80% interval", keeps=0.5)
+def _(X_train, y_train, X_test, y_test, rng):
+    """The 10% that the interval leaves out is divided between its two sides."""
+    by_house = np.subtract(*absolute_errors(X_train, y_train, X_test, y_test))
+    return normal_interval(by_house.mean(), by_house.var() / len(by_house), 1.282)
 
 
 @error_difference.mistake("The sign is reversed", keeps=0.75)

@@ -346,6 +346,13 @@ def _(votes, needed):
     return checks.solution.vote_or_abstain(votes, needed + 1)
 
 
+@vote_or_abstain.mistake("Your ties go to the first tree's class")
+def _(votes, needed):
+    """The order of the trees should not matter. Give a tie to the lowest class."""
+    first = [max(column, key=column.count) for column in votes.T.tolist()]
+    return np.where(np.less(checks.solution.vote_or_abstain(votes, needed), 0), -1, first)
+
+
 @vote_or_abstain.mistake("The vote never abstains")
 def _(votes, needed):
     """Compare the winner's number of votes with `needed`."""
@@ -366,6 +373,12 @@ def disputed_rows(rng):
 def _(p_spam):
     """Either vote can be the one that says spam."""
     return [i for i in checks.solution.disputed_rows(p_spam) if p_spam[:, i].mean() > 0.5]
+
+
+@disputed_rows.mistake("True and False, not the emails' numbers", keeps=0.5)
+def _(p_spam):
+    """The right emails are marked. np.flatnonzero turns the marks into their numbers."""
+    return np.isin(range(p_spam.shape[1]), checks.solution.disputed_rows(p_spam))
 
 
 @disputed_rows.mistake("The trees disagree, not the votes")
@@ -419,7 +432,7 @@ def _(make_model, X, y, X_new, B, rng):
 
 @half_sample_predict.mistake("One sample for every model", keeps=0.25)
 def _(make_model, X, y, X_new, B, rng):
-    """Models that get the same rows are copies of each other. Draw again for each one."""
+    """Models with the same rows are copies of each other. Draw for each one, from all the rows."""
     return average_over([rng.permutation(len(y))[: len(y) // 2]] * B, make_model, X, y, X_new)
 
 
@@ -437,13 +450,21 @@ def try_on_spam(answer, seed):
         return "something other than three of scikit-learn's BaggingClassifier"
     pairs = list(zip(models, folds.split(X), strict=True))
     errors = np.array([[1 - m.score(X.iloc[r], y.iloc[r]) for r in fold] for m, fold in pairs])
+
+    def name(numbers):
+        for rows, rates in zip(("training", "held-out"), errors.T, strict=True):
+            for kind, values in {"error rates": rates, "accuracies": 1 - rates}.items():
+                if np.shape(numbers) == (3,) and np.allclose(numbers, values):
+                    return f"the {kind} on the {rows} rows"
+        return "numbers that your models do not give on the folds that you were given"
+
     return {
         "trees": [len(m.estimators_) for m in models],
         "min_samples_leaf": [m.estimators_[0].min_samples_leaf for m in models],
         "random_state is the seed": all(m.random_state == seed for m in models),
         "rows in a bootstrap sample": [len(m.estimators_samples_[0]) for m in models],
-        "training errors are right": bool(np.allclose(training_errors, errors[:, 0])),
-        "test errors are right": bool(np.allclose(test_errors, errors[:, 1])),
+        "training_errors": name(training_errors),
+        "test_errors": name(test_errors),
     }
 
 
@@ -453,8 +474,8 @@ def try_on_spam(answer, seed):
     slow=True,
     parts=[
         Part("the models", 2, of=["trees", "min_samples_leaf", "random_state is the seed"]),
-        Part("the training errors", of="training errors are right"),
-        Part("the test errors", of="test errors are right"),
+        Part("the training errors", of="training_errors"),
+        Part("the test errors", of="test_errors"),
     ],
 )
 def bagging_by_fold(rng):
@@ -464,7 +485,7 @@ def bagging_by_fold(rng):
 
 @bagging_by_fold.mistake("Accuracy in place of error")
 def _(X, y, folds, seed):
-    """Check the two lists: each holds 1 minus the accuracy, and the training errors come first."""
+    """cross_validate scores a classifier by its accuracy. The error rate is 1 minus that."""
     models, training_errors, test_errors = checks.solution.bagging_by_fold(X, y, folds, seed)
     return models, 1 - training_errors, 1 - test_errors
 

@@ -14,7 +14,6 @@ from course_lib.classroom.exercises import (
     Checks,
     Code,
     Part,
-    at_least,
     near,
 )
 
@@ -309,6 +308,7 @@ def watch_splits(grow_tree, p, m, depth, seed):
     """Your function gets 64 rows, and a find_split that halves any node of 8 rows or more."""
     rng = np.random.default_rng(seed)
     X, y, calls = rng.normal(size=(64, p)), rng.normal(size=64), []
+    X[:, -1] = 1  # a constant column may be drawn too
 
     def find_split(X, y, candidates):
         feature = int(min(candidates))
@@ -323,11 +323,16 @@ def watch_splits(grow_tree, p, m, depth, seed):
         left = X[rows, tree[0]] <= tree[1]
         return leaves(tree[2], rows[left]) + leaves(tree[3], rows[~left])
 
-    return leaves(grow_tree(X, y, m, depth, find_split, rng), np.arange(64)), calls
+    def run():
+        calls.clear()
+        return grow_tree(X, y, m, depth, find_split, np.random.default_rng(seed)), calls.copy()
+
+    (tree, first_calls), (_, repeated) = run(), run()
+    return leaves(tree, np.arange(64)), first_calls, first_calls == repeated
 
 
 def describe_splits(result):
-    leaves, calls = result
+    leaves, calls, is_repeated = result
     values, means, sizes = np.transpose(leaves)
     draws = [tuple(candidates) for candidates, _ in calls]
     return {
@@ -339,6 +344,7 @@ def describe_splits(result):
         "candidates at a split": min(len(set(draw)) for draw in draws),
         "most candidates at a split": max(len(draw) for draw in draws),
         "different draws in the tree": len(set(draws)),
+        "same seed, same candidates": is_repeated,
     }
 
 
@@ -356,6 +362,7 @@ def describe_splits(result):
                 "candidates at a split",
                 "most candidates at a split",
                 "different draws in the tree",
+                "same seed, same candidates",
             ],
         ),
     ],
@@ -373,6 +380,7 @@ def grow_tree(rng):
             "candidates at a split": m,
             "most candidates at a split": m,
             "different draws in the tree": n_leaves - 1 if m < p else 1,
+            "same seed, same candidates": True,
         }
         yield Case(p, m, depth, rng.integers(1000), expect=expected)
 
@@ -386,9 +394,9 @@ def grow_with(candidates_at, X, y, m, depth, find_split, rng):
     return checks.solution.grow_tree(X, y, m, depth, find_other_split, rng)
 
 
-@grow_tree.mistake("Features drawn once for each tree")
+@grow_tree.mistake("Every split gets the same candidates")
 def _(X, y, m, depth, find_split, rng):
-    """That is the random subspace method. In a forest, every split draws its own candidates."""
+    """That is the random subspace method. A forest draws from all the columns at each split."""
     drawn = rng.permutation(X.shape[1])[:m]
     return grow_with(lambda n_rows: drawn, X, y, m, depth, find_split, rng)
 
@@ -397,6 +405,19 @@ def _(X, y, m, depth, find_split, rng):
 def _(X, y, m, depth, find_split, rng):
     """That is a bagged tree. Offer each split only m of the features."""
     return grow_with(lambda n_rows: range(X.shape[1]), X, y, m, depth, find_split, rng)
+
+
+@grow_tree.mistake("Randomness that does not come from rng", keeps=0.75)
+def _(X, y, m, depth, find_split, rng):
+    """The same seed must give the same tree, so draw from the generator that you are given."""
+    return checks.solution.grow_tree(X, y, m, depth, find_split, np.random.default_rng())
+
+
+@grow_tree.mistake("Constant columns are never drawn", keeps=0.75)
+def _(X, y, m, depth, find_split, rng):
+    """That was question 2. Here, draw from all the columns."""
+    varying = np.flatnonzero(np.ptp(X, axis=0))
+    return grow_with(lambda n_rows: rng.permutation(varying)[:m], X, y, m, depth, find_split, rng)
 
 
 def grow_strictly(X, y, m, depth, find_split, rng):
@@ -436,13 +457,14 @@ def watch_trees(forest_predict, p, B, m, seed):
     X, X_new = np.outer(range(40), np.ones(p)), np.outer([1, 2, 5], np.ones(p))
 
     def run(seed):
+        fits.clear()
         return forest_predict(Tree, X, 10 * X[:, 0], X_new, B, m, np.random.default_rng(seed))
 
-    return run(seed), fits.copy(), run(seed), run(seed + 1)
+    return run(seed), fits.copy(), run(seed), run(seed + 1), [fit[4] for fit in fits]
 
 
 def describe_trees(result):
-    returned, fits, repeated, reseeded = result
+    returned, fits, repeated, reseeded, other_luck = result
     samples, paired, n_columns, m, luck, predictions = zip(*fits, strict=True)
     mean = np.mean(predictions, axis=0)
     return {
@@ -458,6 +480,7 @@ def describe_trees(result):
         "returns the mean prediction": np.shape(returned) == (3,) and np.allclose(returned, mean),
         "same seed, same result": np.allclose(returned, repeated),
         "another seed, another result": not np.array_equal(returned, reseeded),
+        "another seed, other seeds for the trees": list(luck) != other_luck,
     }
 
 
@@ -477,7 +500,12 @@ FOREST_PARTS = [
     Part(
         "the seeds",
         2,
-        of=["each tree has its own seed", "same seed, same result", "another seed, another result"],
+        of=[
+            "each tree has its own seed",
+            "same seed, same result",
+            "another seed, another result",
+            "another seed, other seeds for the trees",
+        ],
     ),
     Part("the mean prediction", 3, of="returns the mean prediction"),
 ]
@@ -501,6 +529,7 @@ def forest_predict(rng):
             "returns the mean prediction": True,
             "same seed, same result": True,
             "another seed, another result": True,
+            "another seed, other seeds for the trees": True,
         }
         yield Case(p, B, m, seed, expect=expected)
 
@@ -520,14 +549,24 @@ def _(make_tree, X, y, X_new, B, m, rng):
     return np.mean([tree.predict(X_new) for tree in trees], axis=0)
 
 
+def with_one_seed(seed, make_tree, *arguments):
+    def make_seeded(max_features, random_state):
+        return make_tree(max_features, seed)
+
+    return checks.solution.forest_predict(make_seeded, *arguments)
+
+
 @forest_predict.mistake("One seed for every tree")
 def _(make_tree, X, y, X_new, B, m, rng):
     """Then every root is offered the same candidates. Draw a new seed for each tree."""
 
-    def with_one_seed(max_features, random_state):
-        return make_tree(max_features, 0)
+    return with_one_seed(0, make_tree, X, y, X_new, B, m, rng)
 
-    return checks.solution.forest_predict(with_one_seed, X, y, X_new, B, m, rng)
+
+@forest_predict.mistake("One seed is drawn for all the trees")
+def _(make_tree, X, y, X_new, B, m, rng):
+    """Then every root is offered the same candidates. Draw the seed inside the loop."""
+    return with_one_seed(rng.integers(2**31), make_tree, X, y, X_new, B, m, rng)
 
 
 @forest_predict.mistake("Plain bagging")
@@ -561,6 +600,12 @@ def _(predictions, y):
 def _(predictions, y):
     """The diagonal of the table is all ones. Start the triangle one step above it."""
     return np.corrcoef(predictions - y)[np.triu_indices(len(predictions))].mean()
+
+
+@tree_correlation.mistake("The zeros around the triangle are averaged in", keeps=0.5)
+def _(predictions, y):
+    """np.triu keeps the table's shape, and fills the rest with 0. Average over the pairs only."""
+    return np.triu(np.corrcoef(predictions - y), 1).mean()
 
 
 @checks.question(barred=[], slow=True, parts=[Part("the errors", 2), Part("the best m", of=0)])
@@ -603,6 +648,13 @@ def _(make_forest, X, y, values, folds):
     return best, -np.array(errors)
 
 
+@tune_m.mistake("The errors are in a dict", keeps=0.75)
+def _(make_forest, X, y, values, folds):
+    """The numbers are right. Return them as a list, in the order of `values`."""
+    best, errors = checks.solution.tune_m(make_forest, X, y, values, folds)
+    return best, dict(zip(values, errors, strict=True))
+
+
 @tune_m.mistake("The mean squared error", keeps=0.5)
 def _(make_forest, X, y, values, folds):
     """The question asks for the mean absolute error."""
@@ -622,12 +674,18 @@ def _(make_forest, X, y, values, folds):
 def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
     """Your function gets n people. Its search is inspected, and then predicts 1,000 others."""
     from sklearn.base import clone
-    from sklearn.model_selection import KFold
+    from sklearn.model_selection import KFold, check_cv
 
     X, y = (table.iloc[start : start + n + 1000] for table in datasets.load_adult())
     cv = KFold(n_folds, shuffle=True, random_state=int(start))
     search = tune_extra_trees(X[:n], y[:n], B, shares, leaf_sizes, cv)
+    if not hasattr(search, "best_estimator_"):
+        return f"a {type(search).__name__} with no best_estimator_, and not a fitted GridSearchCV"
     best = search.best_estimator_
+    given, used = (
+        [test.tolist() for _, test in check_cv(folds).split(X[:n], y[:n])]
+        for folds in (cv, search.cv)
+    )
     tried = [clone(best).set_params(**each)[-1] for each in search.cv_results_["params"]]
     new = X[n:].assign(occupation=["Astronaut", *X["occupation"][n + 1 :]])
     young, old = (best[:-1].transform(X[:n].assign(age=age)).sum(axis=1) for age in (20.5, 60.5))
@@ -639,13 +697,13 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
         "last step": type(best[-1]).__name__,
         "trees": len(best[-1].estimators_),
         "settings tried": sorted([each.max_features, each.min_samples_leaf] for each in tried),
-        "uses the given folds": repr(search.cv) == repr(cv),
+        "uses the given folds": used == given,
         "scoring": search.scoring or "accuracy",
         "rows fitted": int(best[-1].estimators_[0].tree_.weighted_n_node_samples[0]),
         "keeps the numeric columns": not np.array_equal(young, old, equal_nan=True),
         "keeps the text columns": best[-1].n_features_in_ >= X.shape[1],
         "error on new people": refusal,
-        "accuracy on new people": accuracy,
+        "accuracy on new people is 72% or more": bool(accuracy >= 0.72),
     }
 
 
@@ -657,7 +715,7 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
         Part("the model", of=["last step", "trees"]),
         Part("the encoding", of=["keeps the numeric columns", "keeps the text columns"]),
         Part("the folds and the score", of=["uses the given folds", "scoring"]),
-        Part("new people", of=["error on new people", "accuracy on new people"]),
+        Part("new people", of=["error on new people", "accuracy on new people is 72% or more"]),
     ],
 )
 def tune_extra_trees(rng):
@@ -674,7 +732,7 @@ def tune_extra_trees(rng):
             "keeps the numeric columns": True,
             "keeps the text columns": True,
             "error on new people": "none",
-            "accuracy on new people": at_least(0.72),
+            "accuracy on new people is 72% or more": True,
         }
         yield Case(start, n, B, shares, [2, leaf], n_folds, expect=expected)
 

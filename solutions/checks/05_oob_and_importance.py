@@ -219,6 +219,8 @@ def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
 
 def describe_shuffles(result, slopes, X, y, columns):
     rise, tables, is_unchanged, repeated, reseeded = result
+    if not tables:
+        return {"different shuffles": 0}
     tables, others = np.array(tables), np.delete(np.arange(X.shape[1]), columns)
     before, after = np.mean((X @ slopes - y) ** 2), np.mean((tables @ slopes - y) ** 2)
     group, excess = sorted(X[:, columns].tolist()), rise - (after - before)
@@ -277,6 +279,12 @@ def _(predict, X, y, columns, n_repeats, rng):
     return np.mean([(predict(rows) - y) ** 2 - (predict(X) - y) ** 2 for rows in many])
 
 
+@shuffle_importance.mistake("Nothing shuffled reaches predict")
+def _(predict, X, y, columns, n_repeats, rng):
+    """Indexing with a list makes a copy, so shuffling `X[:, columns]` in place changes nothing."""
+    return 0.0
+
+
 @shuffle_importance.mistake("The caller's X is left shuffled")
 def _(predict, X, y, columns, n_repeats, rng):
     """`shuffled = X` is a second name for the same array. Work on a copy."""
@@ -307,7 +315,7 @@ def watch_trees(oob_importance, n_trees, n_columns, seed):
 
 def describe_trees(result):
     returned, X, y, counts = map(np.array, result[:4])
-    rises, moved, is_oob, is_alone = [], [], True, True
+    rises, moved, is_oob, is_alone, is_reordered = [], [], True, True, True
     for (slopes, seen), drawn in zip(result[4], counts, strict=True):
         seen = np.unique(seen, axis=0)
         sources = np.take_along_axis(X.argsort(axis=0), seen.astype(int), axis=0)
@@ -315,6 +323,8 @@ def describe_trees(result):
         is_moved = sources != rows[:, None]
         is_alone &= is_moved.sum(axis=1).max() <= 1
         is_oob &= not drawn[sources[is_moved.any(axis=1)]].any()
+        for source, has_moved in zip(sources.T, is_moved.T, strict=True):
+            is_reordered &= set(source[has_moved]) == set(rows[has_moved])
         rise = (seen @ slopes - y[rows]) ** 2 - (X[rows] @ slopes - y[rows]) ** 2
         rises.append(rise @ is_moved / np.sum(drawn == 0))
         moved.append(is_moved.sum(axis=0) / np.sum(drawn == 0))
@@ -323,6 +333,7 @@ def describe_trees(result):
     return {
         "only a tree's OOB rows are shuffled": is_oob,
         "one column at a time": is_alone,
+        "a shuffle uses each value once": is_reordered if is_oob else None,
         "shuffles of each column, for each tree": np.round(np.mean(moved, axis=0))
         if is_oob
         else None,
@@ -334,13 +345,17 @@ def describe_trees(result):
     barred=EXPLAINERS,
     call=watch_trees,
     measure=describe_trees,
-    parts=[Part("the shuffles"), Part("the mean rises", of="returns those shuffles' mean rises")],
+    parts=[
+        Part("the shuffles", of="a shuffle uses each value once"),
+        Part("the mean rises", of="returns those shuffles' mean rises"),
+    ],
 )
 def oob_importance(rng):
     for n_trees, n_columns, seed in ((5, 3, 0), rng.integers([6, 4, 0], [12, 6, 1000])):
         expected = {
             "only a tree's OOB rows are shuffled": True,
             "one column at a time": True,
+            "a shuffle uses each value once": True,
             "shuffles of each column, for each tree": [1] * n_columns,
             "returns those shuffles' mean rises": True,
         }
@@ -353,7 +368,12 @@ def _(trees, counts, X, y, rng):
     return checks.solution.oob_importance(trees, 0 * counts, X, y, rng)
 
 
-@checks.question(barred=[], slow=True)
+def on_hours(ruined_column, _X, _y, _rng):
+    """Your function gets 1,500 hours of bike hire or more, in five columns."""
+    return ruined_column(_X, _y, _rng)
+
+
+@checks.question(barred=[], call=on_hours, slow=True)
 def ruined_column(fresh):
     hours, riders = datasets.load_bikeshare()
     hours = hours.assign(rain=hours["weathersit"].str.contains("rain").astype(int))
@@ -381,9 +401,9 @@ def _(X, y, rng):
     return X.columns[forest.feature_importances_.argmin()]
 
 
-@ruined_column.mistake("Shuffling on the training rows")
+@ruined_column.mistake("A weak column is taken for the ruined one")
 def _(X, y, rng):
-    """The forest uses even noise to memorise its training rows. Shuffle on rows it never saw."""
+    """Noise looks useful on the training rows. Measure on plenty of rows the model never saw."""
     forest = course_lib.RandomForestRegressor(20, random_state=0).fit(X, y)
     falls = course_lib.permutation_importance(forest, X, y, n_repeats=2, random_state=0)
     return falls["importance"].idxmin()
@@ -451,6 +471,12 @@ def _(model, X, y, n_splits):
 def _(model, X, y, n_splits):
     """Without `scoring=`, scikit-learn scores a regressor by R²."""
     return over_folds(model, X, y, TimeSeriesSplit(n_splits).split(X), scoring=None)
+
+
+@forecast_importance.mistake("The sign is reversed", keeps=0.75)
+def _(model, X, y, n_splits):
+    """A fall in the negated error is already a rise in the error. Do not negate it again."""
+    return -over_folds(model, X, y, TimeSeriesSplit(n_splits).split(X))
 
 
 @forecast_importance.mistake("Only the last fold counts", keeps=0.5)

@@ -1,6 +1,7 @@
 """Cases and known mistakes for exercise 06."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 from course_lib import (
@@ -228,6 +229,18 @@ def _(X, y, X_new, n_rounds, eta):
     return faulty_boost(X, y, X_new, n_rounds, eta, start=y.mean(), training_eta=1)
 
 
+@staged_boost.mistake("The new rows start from zero", keeps=0.5)
+def _(X, y, X_new, n_rounds, eta):
+    """The trees are right. The new rows start from the same constant as the training rows."""
+    return np.array(checks.solution.staged_boost(X, y, X_new, n_rounds, eta)) - y.mean()
+
+
+@staged_boost.mistake("The new rows ignore the learning rate", keeps=0.5)
+def _(X, y, X_new, n_rounds, eta):
+    """The trees are right. Multiply their predictions for the new rows by η too."""
+    return faulty_boost(X, y, X_new, n_rounds, 1, start=y.mean(), training_eta=eta)
+
+
 @staged_boost.mistake("Every stage is the last one", keeps=0.75)
 def _(X, y, X_new, n_rounds, eta):
     """`+=` changes an array in place, even one that is already in your list. Store a copy."""
@@ -320,6 +333,13 @@ def _(X, y, train, valid, eta):
     """The first stage, at position 0, already has one tree."""
     n_trees, loss = checks.solution.spam_rounds(X, y, train, valid, eta)
     return n_trees - 1, loss
+
+
+@spam_rounds.mistake("The losses are summed", keeps=0.75)
+def _(X, y, train, valid, eta):
+    """The number of trees is right, but the question asks for the mean over the rows."""
+    n_trees, loss = checks.solution.spam_rounds(X, y, train, valid, eta)
+    return n_trees, loss * len(valid)
 
 
 @spam_rounds.mistake("The last round's loss", keeps=0.5)
@@ -425,6 +445,19 @@ def _(X, y, X_new, cost, n_rounds):
 def _(X, y, X_new, cost, n_rounds):
     """A stump's error is the total weight of the rows that it gets wrong."""
     return faulty_adaboost(X, y, X_new, cost, n_rounds, lambda wrong, w: -logit(wrong.mean()))
+
+
+@costly_adaboost.mistake("The weights are not rescaled after a round", keeps=0.5)
+def _(X, y, X_new, cost, n_rounds):
+    """The weights must sum to 1 in every round, or a stump's error is not a share."""
+    w, scores = np.where(y == 1, cost, 1.0), 0
+    w /= w.sum()
+    for _ in range(n_rounds):
+        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w)
+        wrong = stump.predict(X) != y
+        alpha = -logit(w @ wrong)
+        w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
+    return scores
 
 
 @checks.question(
@@ -535,17 +568,23 @@ def try_on_ames(answer, seed):
     if not isinstance(model, HistGradientBoostingRegressor) or not hasattr(model, "n_iter_"):
         return "something other than a fitted HistGradientBoostingRegressor"
     columns = np.array(getattr(model, "feature_names_in_", []))
-    if sorted(columns) != sorted(X.columns) or model.is_categorical_ is None:
-        return "a model that lacks some of the named columns, or has no categorical features"
-    error = np.mean(np.abs(model.predict(X.iloc[new][columns]) - y.iloc[new]))
+    if not set(X.columns) - set(text) <= set(columns):
+        return "a model that lacks some of the numeric columns, or their names"
+    categorical = [] if model.is_categorical_ is None else columns[model.is_categorical_].tolist()
+    # Text that became dummies or codes costs its own part, and the loss is still judged.
+    encoded = pd.get_dummies(X[text], dtype=int).join(X)
+    for name in set(text) - set(categorical):
+        encoded[name] = pd.Categorical(X[name], sorted(X[name].iloc[train].dropna().unique())).codes
+    predictions = model.predict(encoded.iloc[new].reindex(columns=columns, fill_value=0))
+    is_close = np.mean(np.abs(predictions - y.iloc[new])) < 0.15 * y.mean()
     asked = ["max_depth", "learning_rate", "max_iter", "n_iter_no_change", "random_state"]
     held_out = model.validation_fraction or 0  # a share, or a number of rows
     return {
-        "categorical features": sorted(columns[model.is_categorical_].tolist()),
+        "categorical features": sorted(categorical),
         "early stopping is on": bool(model.do_early_stopping_),
         **{name: getattr(model, name) for name in asked},
         "validation_fraction": held_out / len(train) if held_out >= 1 else held_out,
-        "error is under 15% of the mean price": bool(error < 0.15 * y.mean()),
+        "error is under 15% of the mean price": bool(is_close) or f"no, with loss={model.loss}",
     }
 
 

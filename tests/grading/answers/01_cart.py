@@ -123,6 +123,16 @@ def right_cp_for_size(X, y, max_leaves):
     return np.float32(high)
 
 
+def right_cp_for_size__just_under_the_line_above(X, y, max_leaves):
+    table = course_lib.DecisionTreeClassifier().cp_table(X, y, cv=None)
+    return table["cp"].shift(fill_value=2)[table["n_splits"] < max_leaves].tail(1) - 1e-9
+
+
+def wrong_cp_for_size__needs_a_tree_of_that_size(X, y, max_leaves):
+    table = course_lib.DecisionTreeClassifier().cp_table(X, y, cv=None)
+    return table["cp"][table["n_splits"] == max_leaves - 1].sum()
+
+
 def wrong_cp_for_size__rparts_default(X, y, max_leaves):
     return 0.01
 

@@ -121,6 +121,13 @@ def right_gap_interval(X, y, column, first, second, rng):
     return np.percentile(replicates(first) - replicates(second), [2.5, 97.5])
 
 
+def right_gap_interval__both_species_resampled_together(X, y, column, first, second, rng):
+    rows = X[column].notna() & y.isin([first, second])
+    data = X[column][rows].to_numpy(), (y[rows] == first).to_numpy()
+    gaps = course_lib.bootstrap(data, lambda v, s: v[s].mean() - v[~s].mean(), random_state=rng)
+    return gaps.interval("percentile")
+
+
 def wrong_gap_interval__drops_rows_that_lack_anything(X, y, column, first, second, rng):
     return right_gap_interval(X.dropna(), y[X.dropna().index], column, first, second, rng)
 
@@ -151,6 +158,7 @@ RIGHT_MUTANTS = {
     "gap_interval": {
         "… → tail_interval(differences, …0.02375…": "That is within the noise of 2,000 resamples.",
         "… → X.loc[y == species, column].dropna()": "rng.choice takes a Series too.",
+        "len(values) → len(values) … 1": "A resample of both species varies their sizes by more.",
         "… → (1999, len(values))": "The question asks for about 2,000 or more.",
         "… → (2001, len(values))": "The question asks for about 2,000 or more.",
         "… → (4000, len(values))": "The question asks for about 2,000 or more.",

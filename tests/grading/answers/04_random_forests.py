@@ -80,6 +80,11 @@ def right_forest_predict(make_tree, X, y, X_new, B, m, rng):
     return sum(tree.predict(X_new) for tree in trees) / B
 
 
+def wrong_forest_predict__the_trees_are_seeded_by_number(make_tree, X, y, X_new, B, m, rng):
+    samples = enumerate(rng.integers(len(y), size=(B, len(y))))
+    return sum(make_tree(m, b).fit(X[rows], y[rows]).predict(X_new) for b, rows in samples) / B
+
+
 def right_tree_correlation(predictions, y):
     return np.mean([np.corrcoef(y - a, y - b)[0, 1] for a, b in combinations(predictions, 2)])
 
@@ -99,8 +104,8 @@ def one_hot_search(model, shares, leaf_sizes, cv, unknown="ignore", remainder="p
     return GridSearchCV(steps, grid, scoring="accuracy", cv=cv)
 
 
-def right_tune_extra_trees(X, y, B, *settings):
-    return one_hot_search(ExtraTreesClassifier(B), *settings).fit(X, y)
+def right_tune_extra_trees(X, y, B, shares, leaf_sizes, cv):
+    return one_hot_search(ExtraTreesClassifier(B), shares, leaf_sizes, list(cv.split(X))).fit(X, y)
 
 
 def wrong_tune_extra_trees__a_random_forest(X, y, B, *settings):
@@ -141,8 +146,14 @@ RIGHT_MUTANTS = {
     },
     "tune_extra_trees": {
         "-1 → -2": "Any unused code will do for a new label.",
-        "('text', codes, text_columns) → ('…', codes, text_columns)": "Any name will do.",
-        "('encode', encode) → ('…', encode)": "Any name will do.",
+        **{
+            f"… → ({name!r}, {step})": "Any unused name without two underscores will do."
+            for step, names in {
+                "codes, text_columns": ["encode", "model"],
+                "encode": ["text"],
+            }.items()
+            for name in [*names, "number", "passthrough", "use_encoded_value"]
+        },
         "… → ExtraTreesClassifier(B)": "The question asks for no seed.",
         "random_state=0 → random_state=1": "Any seed will do.",
     },

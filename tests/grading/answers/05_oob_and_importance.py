@@ -72,6 +72,17 @@ def wrong_oob_importance__columns_stay_shuffled(trees, counts, X, y, rng):
     return sum(rises_by_tree(trees, counts, X, y, rng, restore=False)) / len(trees)
 
 
+def wrong_oob_importance__values_drawn_with_replacement(trees, counts, X, y, rng):
+    rises = np.zeros(X.shape[1])
+    for tree, out in zip(trees, counts == 0, strict=True):
+        for j in range(X.shape[1]):
+            rows = X[out]
+            rows[:, j] = rng.choice(rows[:, j], len(rows))
+            before, after = (np.mean((tree.predict(r) - y[out]) ** 2) for r in (X[out], rows))
+            rises[j] += after - before
+    return rises / len(trees)
+
+
 def right_ruined_column(X, y, rng):
     total, forest = 0, course_lib.RandomForestRegressor(20, random_state=0)
     for train, test in KFold(3).split(X):
