@@ -17,8 +17,8 @@ from course_lib.classroom.exercises.generate import regenerate, same_text, stale
 from tests.grading import toy
 
 
-def check_cell(source, capsys):
-    exec(source, {"np": np, "check": Checker("02_bootstrap")})
+def check_cell(source, capsys, name="02_bootstrap"):
+    exec(source, {"np": np, "check": Checker(name)})
     return capsys.readouterr().out
 
 
@@ -48,6 +48,28 @@ check("standard_error")"""
     assert "Sampling without replacement" in check_cell(shuffled, capsys)
     divided = source.format("rng.choice(values, len(values))", "/ B**0.5")
     assert "Dividing by the square root" in check_cell(divided, capsys)
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "result", "problem"),
+    [
+        ("02_bootstrap", "stratified_resample", "[-1]", "'all are row numbers' is False, not True"),
+        ("03_bagging", "bagging_by_fold", "[], [], []", "the result is something other than three"),
+        ("05_oob_and_importance", "shuffle_importance", "0.0", "'different shuffles' is 0"),
+    ],
+)
+def test_an_inspection_that_stops_early_says_why(name, function, result, problem, capsys):
+    source = f"def {function}(*inputs): return {result}\ncheck('{function}')"
+    assert f"Problem:      {problem}" in check_cell(source, capsys, name)
+
+
+def test_a_slip_is_not_named_for_another_with_much_the_same_results(capsys):
+    source = """def choose_size(leaves, errors):
+    margin = errors.std(axis=1, ddof=1).mean() / errors.shape[1] ** 0.5
+    return leaves[errors.mean(axis=1) <= errors.mean(axis=1).min() + margin].min()
+check("choose_size")"""
+    shown = check_cell(source, capsys, "01_cart")
+    assert "partly right" in shown and "ddof" not in shown
 
 
 def test_what_a_failing_case_printed_is_shown(capsys):

@@ -14,6 +14,7 @@ from course_lib.classroom.checking.matching import (
     SHOWN_ITEMS,
     Tolerance,
     difference,
+    places_in,
     shorten,
     show,
 )
@@ -130,13 +131,25 @@ class _Finding:
     is_comparable: bool = False
 
 
+def _problem(question: Question, case: KeyCase, got: Any) -> str | None:
+    expected, tolerance = case.expected, Tolerance(question.rtol, question.atol)
+    problem = difference(expected, got, tolerance)
+    if not (problem and isinstance(expected, dict) and (question.call or question.measure)):
+        return problem
+    # An inspection may stop early. The dict is its report, and not what the student should return.
+    if isinstance(got, str) and places_in(expected):
+        return f"the result is {shorten(got)}"
+    if isinstance(got, dict) and got.keys() < expected.keys():
+        return difference({key: expected[key] for key in got}, got, tolerance) or problem
+    return problem
+
+
 def _examine(question: Question, case: KeyCase, outcome: Attempt) -> _Finding:
     if outcome.problem:
         return _Finding(case, outcome, problem=outcome.detail or outcome.problem)
     try:
         got = measured(question, case, outcome.result)
-        problem = difference(case.expected, got, Tolerance(question.rtol, question.atol))
-        return _Finding(case, outcome, got, problem, is_comparable=True)
+        return _Finding(case, outcome, got, _problem(question, case, got), is_comparable=True)
     except Exception:
         problem = "the result does not have the form that is asked for"
         return _Finding(case, outcome, outcome.result, problem)
