@@ -11,7 +11,8 @@ PHONE = (375, 667)
 
 
 def find_chromium() -> str | None:
-    names = ("chromium", "google-chrome", "chromium-browser")
+    # The shell is the same engine without the browser's own window, and saves a third of the CPU.
+    names = ("chromium-headless-shell", "chromium", "google-chrome", "chromium-browser")
     return next(filter(None, map(shutil.which, names)), None)
 
 
