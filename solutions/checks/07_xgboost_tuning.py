@@ -107,6 +107,14 @@ def _(x, g, h, threshold, reg_lambda):
     return gain + g.sum() ** 2 / (h.sum() + reg_lambda), direction
 
 
+@gain_with_missing.mistake("The parent's score leaves out the missing rows", keeps=0.5)
+def _(x, g, h, threshold, reg_lambda):
+    """The parent holds all the node's rows, whether or not their value is missing."""
+    gain, direction = checks.solution.gain_with_missing(x, g, h, threshold, reg_lambda)
+    whole, present = (g[r].sum() ** 2 / (h[r].sum() + reg_lambda) for r in (..., ~np.isnan(x)))
+    return gain + whole - present, direction
+
+
 @gain_with_missing.mistake("Missing values always go right", keeps=0.25)
 def _(x, g, h, threshold, reg_lambda):
     """A comparison with np.nan is always False. Try those rows on the left as well."""
@@ -199,6 +207,19 @@ def _(x, g, h, reg_lambda, gamma, min_child_weight):
     return split and (x[x <= split[0]].max(), split[1])
 
 
+@best_rising_split.mistake("A negative gain is never chosen", keeps=0.75)
+def _(x, g, h, reg_lambda, gamma, min_child_weight):
+    """A gamma below 0 allows one. Does your best gain so far start too high?"""
+    return checks.solution.best_rising_split(x, g, h, reg_lambda, max(gamma, 0), min_child_weight)
+
+
+@best_rising_split.mistake("A pair in place of None", keeps=0.75)
+def _(x, g, h, reg_lambda, gamma, min_child_weight):
+    """If no split is allowed, return None by itself."""
+    split = checks.solution.best_rising_split(x, g, h, reg_lambda, gamma, min_child_weight)
+    return split or (None, None)
+
+
 ROUNDS = [Part("the rounds that are run", of=0), Part("the rounds that are kept", of=1)]
 
 
@@ -211,6 +232,7 @@ def stop_on_folds(rng):
     yield Case(two_folds(70, 75, 80), 2, note="The array ends first.")
     yield Case(two_folds(70, 80, 80, 80, 90), 2, note="Equalling the best does not beat it.")
     yield Case(two_folds(80, 60, 65, 70, 75, 90), 3, note="It rises, but not above the best.")
+    yield Case(two_folds(70, 60, 80, 75, 90), 2, note="A new best starts the count again.")
     yield Case(np.array([[70, 70, 70], [60, 72, 72], [90, 65, 65]]), 2, note="Use the mean.")
     for patience in rng.integers(1, 6, size=8):
         hill = 85 - (np.arange(20) - rng.integers(6, 14)) ** 2 // 8
@@ -248,6 +270,15 @@ def _(accuracy, patience):
 def _(accuracy, patience):
     """Stop as soon as the count of rounds without a new best reaches `patience`."""
     return checks.solution.stop_on_folds(accuracy, patience + 1)
+
+
+@stop_on_folds.mistake("The count is never reset", keeps=0.5)
+def _(accuracy, patience):
+    """Only failures in a row count. After a new best, start again from 0."""
+    means = accuracy.mean(axis=1)
+    failures = np.cumsum(means[1:] <= np.maximum.accumulate(means)[:-1])
+    n_run = min(np.sum(failures < patience) + 2, len(means))
+    return n_run, means[:n_run].argmax() + 1
 
 
 @checks.question(barred=["catboost"])
@@ -392,7 +423,9 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
     drawn, ranges = {}, search.param_distributions
     for name, values in (ranges if isinstance(ranges, dict) else ranges[0]).items():
         sample = values.rvs(20_000, random_state=0) if hasattr(values, "rvs") else list(values)
-        drawn[name.rpartition("__")[2]] = np.quantile(sample, [0, 0.5, 1])
+        # Interpolation would give the depths [2, 4] a median of 3.
+        method = "lower" if name.endswith("max_depth") else "linear"
+        drawn[name.rpartition("__")[2]] = np.quantile(sample, [0, 0.5, 1], method=method)
     return {
         "target-encoded columns": sorted(encoded),
         "features that reach XGBoost": pipeline[-1].n_features_in_,

@@ -60,6 +60,13 @@ def _(labels, weights):
     return [max(row, key=lambda label, row=row: weights @ (row == label)) for row in labels.T]
 
 
+@hard_vote.mistake("Your ties go to the class that sorts last", keeps=0.75)
+def _(labels, weights):
+    """A later class should take the lead only if it has strictly more votes."""
+    classes = np.unique(labels)[::-1]
+    return classes[np.argmax([weights @ (labels == each) for each in classes], axis=0)]
+
+
 @checks.question(barred=ENSEMBLES)
 def soft_vote_of_present(rng):
     absent = [np.nan, np.nan]
@@ -120,7 +127,7 @@ def _(probabilities, weights):
     barred=ALGORITHMS, parts=[Part("the best weight", 3), Part("staying between 0 and 1")]
 )
 def blend_weight(rng):
-    problems = [(np.array([1.0, 3.0]), np.array([5.0, 7.0]), np.array([2.0, 4.0]))]
+    problems = [(np.array([1.0, 3.0]), np.array([5.0, 11.0]), np.array([1.0, 5.5]))]
     # In the last two, one model only magnifies the other's errors, so it deserves no weight.
     for shared, own in [(0.3, 2), (-0.5, 2), (0.0, 3), (2.0, 0.2), (0.4, 0.2)]:
         y, error, other = rng.normal(size=(3, 12)) * [[10], [2], [own]]
@@ -222,9 +229,28 @@ def _(members, X, y, fold_of_row, X_new):
 @stack_predict.mistake("Models not refitted to all the rows", keeps=0.5)
 def _(members, X, y, fold_of_row, X_new):
     """The folds serve only to train the meta-learner. New rows deserve models that saw it all."""
-    z = np.transpose([checks.solution.out_of_fold(m, X, y, fold_of_row) for m in members])
+    z = out_of_fold_table(members, X, y, fold_of_row)
     train = fold_of_row != fold_of_row.max()
     return checks.solution.linear(z, y, columns(members, X[train], y[train], X_new))
+
+
+def out_of_fold_table(members, X, y, fold_of_row):
+    return np.transpose([checks.solution.out_of_fold(m, X, y, fold_of_row) for m in members])
+
+
+@stack_predict.mistake("The fold copies predict the new rows", keeps=0.75)
+def _(members, X, y, fold_of_row, X_new):
+    """Some libraries average those copies. Algorithm 8.2 refits each model to all the rows."""
+    trains = np.unique(fold_of_row)[:, None] != fold_of_row
+    z_new = np.mean([columns(members, X[train], y[train], X_new) for train in trains], axis=0)
+    return checks.solution.linear(out_of_fold_table(members, X, y, fold_of_row), y, z_new)
+
+
+@stack_predict.mistake("The meta-learner has no intercept", keeps=0.5)
+def _(members, X, y, fold_of_row, X_new):
+    """The question's `linear` adds one for you."""
+    z = out_of_fold_table(members, X, y, fold_of_row)
+    return columns(members, X, y, X_new) @ np.linalg.lstsq(z, y)[0]
 
 
 @checks.question(barred=ALGORITHMS)
@@ -365,6 +391,13 @@ def _(X, y, X_new):
 def _(X, y, X_new):
     """predict_proba has a column for each class, and they count from 0."""
     return 1 - checks.solution.stacked_probabilities(X, y, X_new)
+
+
+@stacked_probabilities.mistake("The probabilities of both classes", keeps=0.75)
+def _(X, y, X_new):
+    """Return only the second class's column."""
+    second = checks.solution.stacked_probabilities(X, y, X_new)
+    return np.c_[1 - second, second]
 
 
 @stacked_probabilities.mistake("The booster never sees the numbers", keeps=0.5)

@@ -148,6 +148,19 @@ def _(predict, X, feature, grid):
     return curves - curves[:, 0].mean()
 
 
+@centred_ice.mistake("The first curve is subtracted", keeps=0.5)
+def _(predict, X, feature, grid):
+    """Subtract each row's own first value. That is the first column, and not the first row."""
+    curves = ice(predict, X, feature, grid)
+    return curves - curves[0]
+
+
+@centred_ice.mistake("Only the first column is shifted", keeps=0.5)
+def _(predict, X, feature, grid):
+    """Once that column is 0, subtracting it changes nothing. Keep a copy of it."""
+    return ice(predict, X, feature, grid) * (np.arange(len(grid)) > 0)
+
+
 @centred_ice.mistake("Rows and columns are swapped", keeps=0.75)
 def _(predict, X, feature, grid):
     """The result needs a row for each row of X, and a column for each value of the grid."""

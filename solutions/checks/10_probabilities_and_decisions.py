@@ -53,6 +53,12 @@ def _(truth, predicted, classes):
     return matrix, np.where(matrix.any(axis=0), precision, np.nan)
 
 
+@confusion_and_precision.mistake("The classes are in alphabetical order", keeps=0.5)
+def _(truth, predicted, classes):
+    """Keep the order of the list `classes`."""
+    return checks.solution.confusion_and_precision(truth, predicted, sorted(classes))
+
+
 @checks.question(
     barred=[*METRICS, "scipy.stats.mannwhitneyu"],
     parts=[Part("the sum of the ranks", of=0), Part("the AUC", of=1), Part(TIED)],
@@ -82,7 +88,10 @@ def _(y, score):
     return from_rank_sum(y, rankdata(score) @ y, np.arange(y.sum()).sum())
 
 
-@checks.question(barred=ALGORITHMS)
+NO_SAVING = "when reviews save nothing"
+
+
+@checks.question(barred=ALGORITHMS, parts=[Part("when reviews save money", 2), Part(NO_SAVING)])
 def cheapest_review(rng):
     y, score = np.array([0, 1, 0, 1, 0]), np.array([0.1, 0.3, 0.5, 0.9, 0.7])
     yield Case(y, score, np.array([70, 100, 20, 50, 40]), 10)
@@ -92,8 +101,13 @@ def cheapest_review(rng):
     yield Case(1 - y, score, amount, 3, note="Review every payment.")
     note = "Payments with equal scores are flagged together."
     yield Case(y, np.array([0.3, 0.3, 0.3, 0.9, 0.3]), np.full(5, 25), 10, note=note)
+    note = "Reviewing nothing would be cheaper, but the threshold must be one of the scores."
+    yield Case(1 - y, score, amount, 100, note=note, part=NO_SAVING)
     for n in (12, 20, 30, 30):
-        yield Case(*scored_rows(rng, n, 1), rng.integers(5, 90, n), int(rng.integers(12, 25)))
+        y, score = scored_rows(rng, n, 1)
+        amount, review_cost = rng.integers(5, 90, n), int(rng.integers(12, 25))
+        saves = checks.solution.cheapest_review(y, score, amount, review_cost)[1] < amount @ y
+        yield Case(y, score, amount, review_cost, part="" if saves else NO_SAVING)
 
 
 def search(score, cost, order=-1):
@@ -113,6 +127,14 @@ def _(y, score, amount, review_cost):
     return search(score, lambda flagged: np.where(flagged, review_cost * (1 - y), amount * y).sum())
 
 
+@cheapest_review.mistake("A score that equals the threshold is not flagged", keeps=0.5)
+def _(y, score, amount, review_cost):
+    """A payment is reviewed if its score is at least the threshold."""
+    thresholds = np.unique(score)[::-1]
+    costs = [np.where(score > s, review_cost, amount * y).sum() for s in thresholds]
+    return thresholds[np.argmin(costs)], min(costs)
+
+
 @cheapest_review.mistake("Honest payments lose their amounts")
 def _(y, score, amount, review_cost):
     """A payment that is not reviewed loses money only if it is a fraud."""
@@ -126,7 +148,8 @@ def undo_class_weight(rng):
     yield Case(np.array([0.5, 0.9, 0.1]), 9)
     for w in (0.5, 4, int(rng.integers(5, 50))):
         yield Case(rng.uniform(0.02, 0.98, 5).round(2), w)
-    yield Case(np.array([0, 0.4, 1]), 3, part="exactly 0 or 1")
+    note = "0 and 1 must come back exactly, so do not clip them or add a tiny number."
+    yield Case(np.array([0, 0.75, 1]), 3, expect=[0, 0.5, 1], note=note, part="exactly 0 or 1")
 
 
 @undo_class_weight.mistake("The probability is divided by the weight")
@@ -172,6 +195,12 @@ def _(y, p, n_bins):
     return checks.solution.reliability_by_size(np.sort(y), np.sort(p), n_bins)
 
 
+@reliability_by_size.mistake("Only the probabilities are sorted", keeps=0.25)
+def _(y, p, n_bins):
+    """Each class must stay with its row. Put y into the same order as p."""
+    return checks.solution.reliability_by_size(y, np.sort(p), n_bins)
+
+
 @checks.question(barred=ALGORITHMS)
 def thresholds_for_recall(rng):
     y, score = np.array([1, 1, 0, 1, 1, 1, 0]), np.array([0.9, 0.6, 0.7, 0.5, 0.3, 0.2, 0.1])
@@ -192,6 +221,30 @@ def _(y, score, group, target):
         name: np.quantile(score[(group == name) & (y == 1)], 1 - target)
         for name in np.unique(group)
     }
+
+
+def from_the_top(y, score, group, rank):
+    """Each group's positive score whose rank is rank(their number), from 1 for the highest."""
+    falling = {name: -np.sort(-score[(group == name) & (y == 1)]) for name in np.unique(group)}
+    return {name: own[min(rank(len(own)), len(own)) - 1] for name, own in falling.items()}
+
+
+@thresholds_for_recall.mistake("One score too low when the target is met exactly", keeps=0.75)
+def _(y, score, group, target):
+    """A recall that equals the target is enough."""
+    return from_the_top(y, score, group, lambda n: int(target * n) + 1)
+
+
+@thresholds_for_recall.mistake("The number of patients to find is rounded down", keeps=0.5)
+def _(y, score, group, target):
+    """The recall then falls short of the target. Round up."""
+    return from_the_top(y, score, group, lambda n: int(target * n))
+
+
+@thresholds_for_recall.mistake("One score too low", keeps=0.5)
+def _(y, score, group, target):
+    """Positions count from 0, and a row whose score equals the threshold is flagged."""
+    return from_the_top(y, score, group, lambda n: int(np.ceil(target * n)) + 1)
 
 
 @thresholds_for_recall.mistake("The negative rows are counted")
@@ -227,6 +280,15 @@ def _(X, y, X_new):
     """The trees have seen those rows. Fit the calibrator to the OOB probabilities."""
     forest = RandomForestClassifier(40, min_samples_leaf=10, random_state=1).fit(X, y)
     calibrator = IsotonicRegression(out_of_bounds="clip").fit(forest.predict_proba(X)[:, 1], y)
+    raw = forest.predict_proba(X_new)[:, 1]
+    return raw, calibrator.predict(raw)
+
+
+@calibrated_forest.mistake("A score beyond the fitted range gets NaN", keeps=0.75)
+def _(X, y, X_new):
+    """Give the calibrator the option that the question names."""
+    forest = RandomForestClassifier(40, min_samples_leaf=10, oob_score=True, random_state=1)
+    calibrator = IsotonicRegression().fit(forest.fit(X, y).oob_decision_function_[:, 1], y)
     raw = forest.predict_proba(X_new)[:, 1]
     return raw, calibrator.predict(raw)
 

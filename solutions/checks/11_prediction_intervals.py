@@ -46,6 +46,12 @@ def _(leaves, counts, row):
     return checks.solution.oob_weights(leaves, counts, row) * np.mean(counts[:, row] == 0)
 
 
+@oob_weights.mistake("The trees' shares are added up", keeps=0.5)
+def _(leaves, counts, row):
+    """The weights must sum to 1, so take the mean over those trees."""
+    return checks.solution.oob_weights(leaves, counts, row) * np.sum(counts[:, row] == 0)
+
+
 @oob_weights.mistake("The trees' copies are pooled", keeps=0.5)
 def _(leaves, counts, row):
     """That lets a large leaf count for more. Each tree shares out a weight of exactly 1."""
@@ -77,7 +83,10 @@ def price_reached(rng):
     yield case(np.array([100, 200]), np.array([51, 49]), 0.5, note="It is close.")
     yield case(np.array([100, 101]), np.ones(2), 0.75)
     for chance in rng.choice([0.25, *LEVELS], size=6).tolist():
-        yield case(rng.integers(80, 300, size=12), rng.integers(1, 10, size=12), chance)
+        prices, weights = rng.integers(80, 300, size=12), rng.integers(1, 10, size=12)
+        # An odd total is never met exactly, where rounding could fail a sum of shares.
+        weights[0] += 1 - weights.sum() % 2
+        yield case(prices, weights, chance)
 
 
 def lower_quantile(prices, weights, tau):
@@ -122,6 +131,12 @@ def _(y, predicted, taus):
     return checks.solution.losses_by_quantile(y, predicted, 1 - taus)
 
 
+@losses_by_quantile.mistake("The losses are added up", keeps=0.75)
+def _(y, predicted, taus):
+    """Take each column's mean."""
+    return np.multiply(checks.solution.losses_by_quantile(y, predicted, taus), len(y))
+
+
 @losses_by_quantile.mistake("The columns are sorted")
 def _(y, predicted, taus):
     """That moves predictions from one house to another. Sort each house's own quantiles."""
@@ -129,9 +144,53 @@ def _(y, predicted, taus):
     return [checks.solution.losses_by_quantile(y, table, taus)[0] for table in tables]
 
 
-def kth(scores, level, extra=1):
-    k = int(np.ceil(level * (len(scores) + extra)))
-    return np.sort(scores)[k - 1] if k <= len(scores) else np.inf
+def at_rank(scores, k):
+    return np.sort(scores)[int(k) - 1] if k <= len(scores) else np.inf
+
+
+def rank(scores, level):
+    return np.ceil(level * (len(scores) + 1))
+
+
+def kth(scores, level):
+    return at_rank(scores, rank(scores, level))
+
+
+def quantile_at_rank(scores, level):
+    share = rank(scores, level) / len(scores)
+    return np.quantile(scores, share) if share <= 1 else np.inf
+
+
+def add_slips_in_Q(question, answer):
+    """`answer(find_Q, *inputs)` is right but for how it finds Q from the scores and the level.
+
+    Add these after the slips about too few rows: of two that fit a part, the first is named.
+    """
+
+    @question.mistake("The rank leaves out the new row", keeps=0.5)
+    def _(*inputs):
+        """n calibration scores make n + 1 gaps."""
+        return answer(lambda s, level: at_rank(s, np.ceil(level * len(s))), *inputs)
+
+    @question.mistake("The rank is rounded down", keeps=0.5)
+    def _(*inputs):
+        """The coverage then falls short of the level. Round up."""
+        return answer(lambda s, level: at_rank(s, int(level * (len(s) + 1))), *inputs)
+
+    @question.mistake("The score after the one of rank k", keeps=0.5)
+    def _(*inputs):
+        """Ranks count from 1, and positions in an array from 0."""
+        return answer(lambda s, level: at_rank(s, rank(s, level) + 1), *inputs)
+
+    @question.mistake("An interpolated quantile", keeps=0.5)
+    def _(*inputs):
+        """np.quantile gives no guarantee. Take the score of rank k, as in Algorithm 11.2."""
+        return answer(np.quantile, *inputs)
+
+    @question.mistake("A quantile at k / n", keeps=0.75)
+    def _(*inputs):
+        """The rank k is right, but np.quantile interpolates. Take that score itself."""
+        return answer(quantile_at_rank, *inputs)
 
 
 def scaled_case(rng, n, level, **options):
@@ -147,7 +206,8 @@ def scaled_interval(rng):
     yield Case(*known, *new, 0.5)
     yield Case(*known, *new, 0.75, note=JUST_ENOUGH, part=TOO_FEW)
     yield Case(*known, *new, 0.8, part=TOO_FEW)
-    for n, level in [(16, 0.75), (15, 0.875), *zip(rng.integers(15, 30, 4), LEVELS, strict=True)]:
+    drawn = zip(rng.integers(15, 30, 4), LEVELS, strict=True)
+    for n, level in [(16, 0.75), (15, 0.875), (18, 0.625), *drawn]:
         yield scaled_case(rng, n, level)
     yield scaled_case(rng, 6, 0.875, part=TOO_FEW)
 
@@ -166,29 +226,27 @@ def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
     return around(pred_new, scale_new * kth_or_largest(abs(y_cal - pred_cal) / scale_cal, level))
 
 
-@scaled_interval.mistake("The rank leaves out the new row", keeps=0.5)
-def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
-    """n calibration scores make n + 1 gaps."""
-    return around(pred_new, scale_new * kth(abs(y_cal - pred_cal) / scale_cal, level, extra=0))
-
-
-@scaled_interval.mistake("An interpolated quantile", keeps=0.5)
-def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
-    """np.quantile gives no guarantee. Take the score of rank k, as in Algorithm 11.2."""
-    return around(pred_new, scale_new * np.quantile(abs(y_cal - pred_cal) / scale_cal, level))
-
-
 @scaled_interval.mistake("Q is used as the half-width")
 def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
     """Q counts scales, and not units of the target. Each new row has a scale of its own."""
     return around(pred_new, kth(abs(y_cal - pred_cal) / scale_cal, level))
 
 
-@scaled_interval.mistake("The largest score is never used")
-def _(y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
+def kth_below_largest(scores, level):
+    return kth(np.where(scores < scores.max(), scores, np.inf), level)
+
+
+@scaled_interval.mistake("The largest score is never used", keeps=0.5)
+def _(*inputs):
     """The rank k may equal the number of rows. Only a higher rank gives infinite ends."""
-    scores = abs(y_cal - pred_cal) / scale_cal
-    return around(pred_new, scale_new * kth(np.where(scores < scores.max(), scores, np.inf), level))
+    return scaled_ends(kth_below_largest, *inputs)
+
+
+def scaled_ends(find_Q, y_cal, pred_cal, scale_cal, pred_new, scale_new, level):
+    return around(pred_new, scale_new * find_Q(abs(y_cal - pred_cal) / scale_cal, level))
+
+
+add_slips_in_Q(scaled_interval, scaled_ends)
 
 
 def grouped_case(rng, sizes, level, **options):
@@ -206,7 +264,8 @@ def corrections_by_group(rng):
     yield Case(y, *ends, groups, 0.5)
     yield Case(y, *ends, groups, 0.75, note=JUST_ENOUGH, part=TOO_FEW)
     for level in LEVELS:
-        yield grouped_case(rng, {"farm": 16, "flat": 15, "villa": rng.integers(17, 24)}, level)
+        sizes = {"farm": 16, "flat": 15, "loft": 18, "villa": rng.integers(17, 24)}
+        yield grouped_case(rng, sizes, level)
     for _ in range(2):
         sizes = {"castle": rng.integers(1, 7), "flat": 12}
         yield grouped_case(rng, sizes, 0.875, part=TOO_FEW)
@@ -237,10 +296,17 @@ def _(y, low, high, groups, level):
     return for_each_group(lambda own: kth(own, level), scores, groups)
 
 
-@corrections_by_group.mistake("The rank leaves out the new row", keeps=0.5)
-def _(y, low, high, groups, level):
-    """A group's n scores make n + 1 gaps."""
-    return for_each_group(lambda own: kth(own, level, 0), np.maximum(low - y, y - high), groups)
+@corrections_by_group.mistake("The largest score is never used", keeps=0.5)
+def _(*inputs):
+    """The rank k may equal the number of rows. Only a higher rank gives an infinite Q."""
+    return own_corrections(kth_below_largest, *inputs)
+
+
+def own_corrections(find_Q, y, low, high, groups, level):
+    return for_each_group(lambda own: find_Q(own, level), np.maximum(low - y, y - high), groups)
+
+
+add_slips_in_Q(corrections_by_group, own_corrections)
 
 
 def some_hours(start, step):
@@ -251,8 +317,9 @@ def some_hours(start, step):
 
 @checks.question(barred=ALGORITHMS, slow=True, atol=0.01)
 def enough_bicycles(rng):
-    # With 40 calibration rows, the rank differs from the one that leaves out the new row.
-    yield Case(*some_hours(0, 29), *some_hours(7, 217), some_hours(11, 1500)[0], 0.875)
+    # With 42 calibration rows, these levels tell the usual wrong ranks from k and from each other.
+    for level in (0.875, 0.625):
+        yield Case(*some_hours(0, 29), *some_hours(7, 207), some_hours(11, 1500)[0], level)
     fit, cal, new = rng.choice(29, size=3, replace=False)
     yield Case(*some_hours(fit, 29), *some_hours(cal, 203), some_hours(new, 1450)[0], 0.75)
 
@@ -261,8 +328,16 @@ def booster(X, y, **loss):
     return HistGradientBoostingRegressor(max_iter=20, max_depth=3, **loss).fit(X, y).predict
 
 
-def upper_end(predict, X_cal, y_cal, X_new, level, extra=1):
-    return predict(X_new) + kth(y_cal - predict(X_cal), level, extra)
+def upper_end(predict, X_cal, y_cal, X_new, level, find_Q=kth):
+    return predict(X_new) + find_Q(y_cal - predict(X_cal), level)
+
+
+def quantile_end(find_Q, X, y, X_cal, y_cal, X_new, level):
+    predict = booster(X, y, loss="quantile", quantile=level)
+    return upper_end(predict, X_cal, y_cal, X_new, level, find_Q)
+
+
+add_slips_in_Q(enough_bicycles, quantile_end)
 
 
 @enough_bicycles.mistake("The booster predicts the mean")
@@ -276,12 +351,6 @@ def _(X, y, X_cal, y_cal, X_new, level):
     """There is no lower end, so all the misses may lie above the upper one."""
     predict = booster(X, y, loss="quantile", quantile=(1 + level) / 2)
     return upper_end(predict, X_cal, y_cal, X_new, level)
-
-
-@enough_bicycles.mistake("The rank leaves out the new row", keeps=0.5)
-def _(X, y, X_cal, y_cal, X_new, level):
-    """n calibration scores make n + 1 gaps."""
-    return upper_end(booster(X, y, loss="quantile", quantile=level), X_cal, y_cal, X_new, level, 0)
 
 
 @enough_bicycles.mistake("Calibrated on the training rows")

@@ -20,7 +20,8 @@ def minutes_late(rng):
     for _ in range(3):
         scheduled = rng.integers(300, 1100, size=6)
         yield Case(as_hhmm(scheduled), as_hhmm(scheduled + rng.integers(-20, 300, size=6)))
-    scheduled, actual = np.array([2225, 2300, 5, 1200, 1200]), np.array([15, 2400, 2358, 1000, 959])
+    scheduled = np.array([2225, 2300, 5, 1200, 1200, 100])
+    actual = np.array([15, 2400, 2358, 1000, 959, 2300])
     yield Case(scheduled, actual, part="across midnight")
     for _ in range(2):
         scheduled = rng.integers(1200, 1440, size=6)
@@ -60,6 +61,7 @@ def latest_reading(rng):
         yield Case(departures, weather, rng.choice(["temp", "humid"]), notice)
     for _ in range(3):
         weather = readings(rng, np.array([10, 11, 14, 15, 16, 20]))
+        weather["gust"] = [np.nan, np.nan, 25, 30, np.nan, 20]  # no reason to drop a temperature
         weather.loc[3, "temp"] = np.nan
         departures = utc(rng.permutation([12.5, 13, 15.5, 18.25, 21, 26]))
         yield Case(departures, weather, "temp", 2, part="gaps in the weather")
@@ -87,6 +89,19 @@ def _(departures, weather, column, notice):
 def _(departures, weather, column, notice):
     """If you sort the departures, put the results back in the order that you were given."""
     return checks.solution.latest_reading(departures.sort_values(), weather, column, notice)
+
+
+@latest_reading.mistake("The notice is cut to whole hours", keeps=0.75)
+def _(departures, weather, column, notice):
+    """It may be 2.5. pd.Timedelta takes a fraction of an hour."""
+    return checks.solution.latest_reading(departures, weather, column, int(notice))
+
+
+@latest_reading.mistake("The departure is cut to its hour", keeps=0.75)
+def _(departures, weather, column, notice):
+    """With a notice of 2.5 hours, the minutes decide which row is complete."""
+    on_the_hour = departures.str[:14] + "00:00Z"
+    return checks.solution.latest_reading(on_the_hour, weather, column, notice)
 
 
 def as_dates(days):
@@ -121,6 +136,36 @@ def _(dates, n_days, gap):
 def _(dates, n_days, gap):
     """The latest date is itself one of the validation set's days."""
     return checks.solution.split_by_day(dates, n_days + 1, gap)
+
+
+@split_by_day.mistake("A day too few", keeps=0.5)
+def _(dates, n_days, gap):
+    """The first of the last n_days days belongs to the validation set."""
+    return checks.solution.split_by_day(dates, n_days - 1, gap)
+
+
+@split_by_day.mistake("The validation set lacks its first day", keeps=0.5)
+def _(dates, n_days, gap):
+    """The training set is right. Check whether your comparison should allow equality."""
+    return checks.solution.split_by_day(dates, n_days - 1, gap + 1)
+
+
+@split_by_day.mistake("The validation set starts a day early", keeps=0.5)
+def _(dates, n_days, gap):
+    """The training set is right. The latest date is itself one of the validation set's days."""
+    return checks.solution.split_by_day(dates, n_days + 1, gap - 1)
+
+
+@split_by_day.mistake("The training set ends a day late", keeps=0.5)
+def _(dates, n_days, gap):
+    """The validation set is right. With no gap, the two sets must not share a day."""
+    return checks.solution.split_by_day(dates, n_days, gap - 1)
+
+
+@split_by_day.mistake("The training set ends a day early", keeps=0.5)
+def _(dates, n_days, gap):
+    """The validation set is right. With no gap, every row is in one of the two sets."""
+    return checks.solution.split_by_day(dates, n_days, gap + 1)
 
 
 def planted_leaks(rng):
@@ -159,6 +204,13 @@ def suspects(rng):
     just_loud = np.r_[np.arange(7), np.arange(6) + 7.0]
     just_loud[0], just_loud[1] = 9.5, 7.5  # 4 of the 42 pairs are out of order
     yield Case(pd.DataFrame({"a": just_loud, "b": -just_loud}), pd.Series([0] * 7 + [1] * 6))
+    X = {
+        "z": [1, 2, gap, gap, gap, gap, gap, 3, 4, 5],
+        "m": [gap, gap, 3, 4, 5, 6, 7, gap, gap, 8],
+        "c": [5, 4, gap, gap, gap, gap, gap, 3, 2, 1],
+    }
+    note = "A column can be in both lists, and each is judged on its own rows."
+    yield Case(pd.DataFrame(X), pd.Series([1] * 7 + [0] * 3), note=note)
     for _ in range(4):
         yield planted_leaks(rng)
 
@@ -177,6 +229,12 @@ def _(X, y):
     return loud, [name for name in quiet if y[X[name].isna()].all()]
 
 
+@suspects.mistake("The names are in alphabetical order", keeps=0.75)
+def _(X, y):
+    """Keep the order of the columns of X."""
+    return [sorted(names) for names in checks.solution.suspects(X, y)]
+
+
 @checks.question(barred=ALGORITHMS, parts=[Part("numbers"), Part("labels"), Part("missing values")])
 def unfamiliar(rng):
     yield Case(pd.DataFrame({"wind": [5, 20, 10]}), pd.DataFrame({"wind": [4, 5, 12, 20, 25]}))
@@ -190,6 +248,9 @@ def unfamiliar(rng):
         gappy_old = old.assign(wind=old["wind"].mask(old.index == 2))
         gappy_new = new.mask(np.c_[new.index < 2, new.index > 5])
         yield Case(gappy_old, gappy_new, part="missing values")
+    old = pd.DataFrame({"carrier": ["AA", "UA"], "dest": ["ATL", np.nan]})
+    new = pd.DataFrame({"carrier": ["AA", np.nan, "UA"], "dest": [np.nan, "ATL", "ATL"]})
+    yield Case(old, new, note="Text can be missing too.", part="missing values")
 
 
 @unfamiliar.mistake("Only values that are too high")
@@ -205,6 +266,12 @@ def _(old, new):
     for name, seen in old.select_dtypes("number").items():
         shares[name] += new[name].isin([seen.min(), seen.max()]).mean()
     return shares
+
+
+@unfamiliar.mistake("Counts in place of shares", keeps=0.75)
+def _(old, new):
+    """Divide by the number of rows of `new`."""
+    return {name: len(new) * share for name, share in checks.solution.unfamiliar(old, new).items()}
 
 
 def run_pipeline(answer, storm_days, _outcomes, _hours_moved):

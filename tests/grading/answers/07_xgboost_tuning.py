@@ -144,6 +144,10 @@ def wrong_income_search__never_draws_depth_4(*inputs):
     return right_income_search(*inputs, max_depth=randint(2, 4))
 
 
+def wrong_income_search__never_draws_depth_3(*inputs):
+    return right_income_search(*inputs, max_depth=[2, 4])
+
+
 def wrong_income_search__draws_on_a_linear_scale(*inputs):
     return right_income_search(*inputs, reg_lambda=uniform(1, 99))
 

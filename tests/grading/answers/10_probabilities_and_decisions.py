@@ -56,6 +56,11 @@ def wrong_cheapest_review__parts_equal_scores(y, score, amount, review_cost):
     return score[order][totals.argmin()], totals.min()
 
 
+def wrong_cheapest_review__tries_only_the_scores_of_frauds(y, score, amount, review_cost):
+    totals = {s: review_cost * sum(score >= s) + amount @ (y * (score < s)) for s in score[y == 1]}
+    return min(totals.items(), key=lambda pair: (pair[1], -pair[0]))
+
+
 def right_undo_class_weight(p, w):
     return expit(logit(p) - np.log(w))
 
@@ -64,6 +69,10 @@ def wrong_undo_class_weight__divides_by_zero(p, w):
     with np.errstate(all="ignore"):
         odds = p / (1 - p) / w
         return odds / (1 + odds)
+
+
+def wrong_undo_class_weight__clips(p, w):
+    return right_undo_class_weight(p.clip(1e-6, 1 - 1e-6), w)
 
 
 def right_reliability_by_size(y, p, n_bins):

@@ -57,6 +57,11 @@ def right_price_reached(prices, weights, chance):
     return prices[order][np.argmax(np.cumsum(weights[order]) >= chance * sum(weights))]
 
 
+def right_price_reached__by_adding_shares(prices, weights, chance):
+    order = np.argsort(-prices)
+    return prices[order][np.argmax(np.cumsum(weights[order] / sum(weights)) >= chance)]
+
+
 def right_losses_by_quantile(y, predicted, taus):
     return [
         [mean_pinball_loss(y, table[:, j], alpha=tau) for j, tau in enumerate(taus)]
@@ -91,6 +96,12 @@ def right_enough_bicycles(X, y, X_cal, y_cal, X_new, level):
     model = HistGradientBoostingRegressor("quantile", quantile=level, max_depth=3, max_iter=20)
     model.set_params(random_state=7).fit(X, y)
     return list(correction(y_cal - model.predict(X_cal), level) + model.predict(X_new))
+
+
+def wrong_enough_bicycles__the_higher_quantile(X, y, X_cal, y_cal, X_new, level):
+    model = HistGradientBoostingRegressor("quantile", quantile=level, max_depth=3, max_iter=20)
+    scores = y_cal - model.fit(X, y).predict(X_cal)
+    return model.predict(X_new) + np.quantile(scores, level, method="higher")
 
 
 def quantile_model(X, y, tau):

@@ -56,6 +56,10 @@ def right_latest_reading(departures, weather, column, notice):
     return found
 
 
+def wrong_latest_reading__drops_rows_with_any_gap(departures, weather, column, notice):
+    return right_latest_reading(departures, weather.dropna(), column, notice)
+
+
 def right_split_by_day(dates, n_days, gap):
     days = [date.fromisoformat(text).toordinal() for text in dates]
     first = max(days) - n_days + 1
@@ -83,6 +87,10 @@ def right_unfamiliar(old, new):
         )
 
     return {name: np.mean([is_new(value, old[name]) for value in new[name]]) for name in new}
+
+
+def wrong_unfamiliar__missing_text_is_a_label(old, new):
+    return right_unfamiliar(old, new.fillna(dict.fromkeys(new.select_dtypes(exclude="number"), "")))
 
 
 def wrong_unfamiliar__any_new_value(old, new):
