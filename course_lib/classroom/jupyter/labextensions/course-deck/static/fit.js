@@ -45,11 +45,16 @@ export function fit(notebook) {
   for (const answer of folded) answer.open = true;
   set("--course-figure", SMALLEST_FIGURE * natural);
   const figuresWant = figures.length * (LARGEST_FIGURE - SMALLEST_FIGURE) * natural;
-  for (let percent = within("h1").length ? 100 : LARGEST_TEXT; percent >= SMALLEST_TEXT; percent -= 4) {
-    set("--course-px", (unit * percent) / 100);
-    for (const cell of cells) cell.toggleClass("course-grown", percent > 100);
-    if (spare() >= (percent > 100 ? figuresWant : 0) && !cells.some(overflows)) break;
+  function shrinkUntil(isNarrowEnough, largest) {
+    for (let percent = largest; percent >= SMALLEST_TEXT; percent -= 4) {
+      set("--course-px", (unit * percent) / 100);
+      for (const cell of cells) cell.toggleClass("course-grown", percent > 100);
+      if (spare() >= (percent > 100 ? figuresWant : 0) && isNarrowEnough()) break;
+    }
   }
+  shrinkUntil(() => !cells.some(overflows), within("h1").length ? 100 : LARGEST_TEXT);
+  // What is too wide even in the smallest text must scroll anyway, so it may as well be readable.
+  if (cells.some(overflows)) shrinkUntil(() => true, 100);
   const grown = SMALLEST_FIGURE * natural + Math.max(spare(), 0) / (figures.length || 1);
   set("--course-figure", Math.floor(Math.min(grown, LARGEST_FIGURE * natural)));
   for (const answer of folded) answer.open = false;
