@@ -652,15 +652,15 @@ def _(population, n, interval, n_trials, rng):
 
 @checks.question(barred=[], parts=[Part("the interval", 2), Part("missing values")])
 def gap_interval(rng):
-    # Between 4% and 5% of resamples have none of the three heavy Adelies, whether the species are
-    # resampled apart or together. So one end of a 95% interval is exact, and a 90% one misses it.
-    masses = "[np.nan] + [4000] * 3 + [3000] * 27 + [5000] * 30"
-    sexes = "['male'] + [None] * 3 + ['female', 'male'] * 28 + ['female']"
+    # Five or more of 20 draws are heavy Adelies in 4% of resamples, and six or more in 1%. Each
+    # species is large enough to appear in every resample, should an answer draw both together.
+    masses = "[np.nan, 4000, 4000] + [3000] * 18 + [5000] * 20"
+    sexes = "['male', None, None] + ['female', 'male'] * 19"
     few = Code(f"pd.DataFrame({{'body_mass_g': {masses}, 'sex': {sexes}}})")
-    names = Code("pd.Series(['Adelie'] * 31 + ['Gentoo'] * 30, name='species')")
+    names = Code("pd.Series(['Adelie'] * 21 + ['Gentoo'] * 20, name='species')")
     for pair, ends in (
-        (("Adelie", "Gentoo"), [-2000.0, near(-1780, 40)]),
-        (("Gentoo", "Adelie"), [near(1780, 40), 2000.0]),
+        (("Adelie", "Gentoo"), near([-2000, -1750], 40)),
+        (("Gentoo", "Adelie"), near([1750, 2000], 40)),
     ):
         yield Case(
             few,

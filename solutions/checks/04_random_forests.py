@@ -311,7 +311,7 @@ def watch_splits(grow_tree, p, m, depth, seed):
     X[:, -1] = 1  # a constant column may be drawn too
 
     def find_split(X, y, candidates):
-        feature = int(min(candidates))
+        feature = int(min(candidates)) % (p - 1)  # never the constant one
         split = (feature, np.sort(X[:, feature])[len(y) // 2 - 1]) if len(y) >= 8 else None
         if split and len(y) > 64 / 2**depth:  # a search at a leaf does no harm
             calls.append([sorted(candidates), X.shape[1]])

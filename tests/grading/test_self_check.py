@@ -72,6 +72,17 @@ check("choose_size")"""
     assert "partly right" in shown and "ddof" not in shown
 
 
+@pytest.mark.parametrize("spare_draws", range(4))
+def test_a_reversed_interval_keeps_its_share_whatever_it_draws(spare_draws, capsys):
+    source = f"""def gap_interval(X, y, column, first, second, rng):
+    rng.random({spare_draws})
+    a, b = (X.loc[y == species, column].dropna() for species in (second, first))
+    means = [rng.choice(values, (2000, len(values))).mean(axis=1) for values in (a, b)]
+    return np.quantile(np.subtract(*means), [0.025, 0.975])
+check("gap_interval")"""
+    assert "(2.25/3)" in check_cell(source, capsys)
+
+
 def test_what_a_failing_case_printed_is_shown(capsys):
     shown = check_cell("in_bag_share = lambda n: print('n is', n)\ncheck('in_bag_share')", capsys)
     assert "Printed:      n is 2\n" in shown and shown.count("n is") == 1
