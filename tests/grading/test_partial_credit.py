@@ -122,6 +122,26 @@ def test_noise_lays_no_blame_on_a_mistake_that_is_right_in_that_part(key, result
     assert (scores(verdict), verdict.misconception) == (expected, cause)
 
 
+@pytest.mark.parametrize(
+    ("results", "score", "cause"),
+    [([9, 9, 9], 0.75, "Always"), ([9, 2, 9], 0.5, "When odd"), ([1, 2, 9], 0.75, "")],
+)
+def test_a_mistake_is_not_named_if_a_right_result_rules_it_out(key, results, score, cause):
+    question = replace(
+        key.questions[1],
+        cases=[
+            KeyCase([str(n)], {}, "", n, {"Always": 9, "When odd": 9 if n % 2 else n})
+            for n in (1, 2, 3)
+        ],
+        parts=[KeyPart("all", 1, [])],
+        keeps={"Always": 0.75, "When odd": 0.5},
+    )
+    verdict = judge_function(question, lambda n: results[n - 1])
+    assert (verdict.score, verdict.misconception, verdict.parts[0].misconception) == (
+        (score, cause, cause)
+    )
+
+
 def test_a_barred_call_in_the_last_part_costs_the_earlier_ones(key):
     body = "import course_lib\nif len(values) == 10: course_lib.bootstrap(values, np.mean, 9)\n"
     verdict = judge_function(key.questions[1], defined("spread", body + RIGHT)["spread"])

@@ -42,6 +42,7 @@ class Tally:
         self._others_places = {p for other in question.parts for p in other.of} - set(part.of)
         self._keeps = dict(question.keeps)  # of the mistakes that have fitted every wrong result
         self._at_fault: set[str] = set()  # the mistakes that are wrong where the answer is
+        self._ruled_out: set[str] = set()  # those that are wrong where the answer is right
         self._is_right = True
         self.is_broken = False
 
@@ -56,6 +57,11 @@ class Tally:
         # A part's own case is judged whole, since no other part looks at it.
         ignored = set() if case.part else self._others_places
         if not difference(case.expected, got, self._tolerance, ignored=ignored):
+            self._ruled_out |= {
+                name
+                for name in self._keeps.keys() & case.mistaken
+                if not fits(name, case, got, self._tolerance, ignored)
+            }
             return
         self._is_right = False
         self._keeps = {
@@ -82,11 +88,13 @@ class Tally:
         causes = [cause for cause in self._keeps if cause in self._at_fault]
         if not causes:
             return PartScore(name, points, 0)
-        mistake = max(causes, key=self._keeps.__getitem__)
+        mistake = max(causes, key=lambda cause: (cause not in self._ruled_out, self._keeps[cause]))
         # A half goes to the even side, so halves of 0.75 and 0.25 make 0.5. It is never the whole.
         hundredths = round(round(100 * points * self._keeps[mistake], 6))
         hundredths = max(0, min(hundredths, round(100 * points) - 1))
-        return PartScore(name, points, add_points([hundredths / 100]), mistake)
+        # An answer that is wrong less often than a mistake deserves its share, but not its name.
+        cause = "" if mistake in self._ruled_out else mistake
+        return PartScore(name, points, add_points([hundredths / 100]), cause)
 
 
 def tallies_for(question: Question) -> list[Tally]:
