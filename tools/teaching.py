@@ -1,9 +1,7 @@
 """How a lecture teaches: the conventions of docs/writing-lectures.md that a program can check."""
 
 import ast
-import builtins
 import re
-import symtable
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +12,7 @@ import course_lib
 from course_lib.classroom.lecture.claims import QUOTED
 from course_lib.classroom.lecture_cells import defines_turn, solution_after, turn_name
 from course_lib.classroom.publishing.cells import is_listing, slide_type
+from tools.names import borrowed_in_practice, reused_between_slides
 from tools.reference import BOX, Reference
 
 MIN_TURNS = MIN_CLICKERS = 3
@@ -35,7 +34,8 @@ def problems(cells: Cells, path: Path) -> Iterator[str]:
     yield from _classes(cells)
     yield from _clickers(cells)
     yield from _claims(cells)
-    yield from _stands_alone(cells, practice)
+    yield from borrowed_in_practice(cells, practice)
+    yield from reused_between_slides(cells)
     reference = Reference.read(path.parent)
     shown = {box[1] for cell in cells for box in BOX.finditer(cell.source)}
     for box in sorted(reference.boxes.keys() - shown):
@@ -144,35 +144,3 @@ def _in_practice(cells: Cells) -> range:
     starts = [n for n, cell in enumerate(cells) if cell.source.startswith("## In practice")]
     ends = [n for n, cell in enumerate(cells) if cell.source.startswith("## Take-aways")]
     return range(starts[0], ends[-1]) if starts and ends else range(0)
-
-
-def _stands_alone(cells: Cells, practice: range) -> Iterator[str]:
-    """A student can copy "In practice" to a new notebook, and needs only the course's data."""
-    known = {"SEED", "display", *dir(builtins)}
-    for number in practice:
-        cell = cells[number]
-        if cell.cell_type != "code" or defines_turn(cell):
-            continue
-        code = (solution_after(cells, number) or "") if turn_name(cell) else cell.source
-        for name in _imports(code):
-            if name.startswith("course_lib") and not name.startswith("course_lib.datasets"):
-                yield f"cell {number}: In practice imports {name}"
-        table = symtable.symtable(code, "cell", "exec")
-        bound = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
-        if borrowed := sorted(_globals_read(table) - known - bound):
-            yield f"cell {number}: In practice must import or make its own {', '.join(borrowed)}"
-        if not turn_name(cell):
-            known |= bound
-
-
-def _imports(code: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(code)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def _globals_read(table: symtable.SymbolTable) -> set[str]:
-    read = {s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global()}
-    return read.union(*map(_globals_read, table.get_children()))

@@ -124,6 +124,7 @@ def test_a_changed_word_is_caught(cells, path, old, new, words):
         ([code("import os", "skip")], "needs the tag"),
         ([listing(inspect.getsource(report))], "not in course_lib.algorithms"),
         ([text("## More") for _ in range(23)], "class 1 has 33 slides"),
+        ([code("n = 1"), code("[n for _ in 'ab']"), text("## On"), code("n = 2")], "4 reads n"),
     ],
 )
 def test_an_added_cell_is_caught(cells, path, added, words):
