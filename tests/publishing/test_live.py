@@ -23,6 +23,7 @@ RECORD_PICTURES = """() => {
     new MutationObserver(() => shown() && shown() !== first && pictures.add(shown().alt))
         .observe(document.body, { childList: true, subtree: true });
 }"""
+LOSE_FOCUS = "document.activeElement.blur()"  # as after a reload, or a press of the Run button
 WOULD_RELOAD = """(cell) => cell.dispatchEvent(
     new KeyboardEvent("keydown", { key: "F5", bubbles: true, cancelable: true }))"""
 
@@ -189,7 +190,7 @@ def test_a_lecture_that_has_run_plays_redraws_and_checks_a_turn(lab, browser, sm
         go_to(page, "A hidden cell draws", key="PageUp")
         handle.press("Home")
         expect(picture).to_have_attribute("alt", "After 1 of 70")
-        slide.locator("h2").click()
+        page.evaluate(LOSE_FOCUS)
         page.keyboard.press("0")
         page.keyboard.press("0")
         page.locator(".jp-Dialog .jp-mod-accept").click()
@@ -225,6 +226,7 @@ def test_no_key_changes_the_notebook_and_the_place_is_kept(lab, browser, small_c
         expect(slide.locator(".cm-focused")).to_contain_text("top = 3")
         page.keyboard.press("Escape")
         expect(slide.locator(".cm-focused")).to_have_count(0)
+        page.evaluate(LOSE_FOCUS)
         page.keyboard.press("h")
         expect(slide.get_by_text("Draw the rounds").first).to_be_in_viewport()
         page.keyboard.press("Escape")
@@ -249,6 +251,9 @@ def test_no_key_changes_the_notebook_and_the_place_is_kept(lab, browser, small_c
 
         page.reload()
         expect(slide.locator("h2")).to_contain_text("Clicker")
+        slide.locator("h2").dblclick()
+        expect(slide.locator(".cm-focused")).to_be_visible()
+        page.keyboard.press("Escape")
         page.locator(".jp-Deck-Remote .jp-deck-mod-stop").click()
         expect(page.locator(".jp-Deck")).to_have_count(0)
         page.wait_for_timeout(1600)  # until the layout has settled

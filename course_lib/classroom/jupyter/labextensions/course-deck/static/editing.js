@@ -21,6 +21,7 @@ export class Editing {
     if (!cell) return;
     if (cell.inputHidden) this.#uncollapsed.add(cell);
     notebook.activeCellIndex = notebook.widgets.indexOf(cell);
+    cell.node.focus({ preventScroll: true }); // a notebook without the focus gives none to its editor
     notebook.mode = "edit";
   }
 

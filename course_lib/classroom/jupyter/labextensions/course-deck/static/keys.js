@@ -33,6 +33,13 @@ export function onKey(event, notebook, running, editing) {
     if (savesOrOpensPalette) return;
   } else if (BLACK_KEYS.includes(key)) {
     return take(() => document.body.classList.add(BLACK));
+  } else if (KERNEL_KEYS.includes(key) && !notebook.node.contains(target)) {
+    // JupyterLab hears these only from a cell, and a reload or the Run button takes the focus away.
+    return take(() => {
+      const { node } = notebook.activeCell;
+      node.focus({ preventScroll: true });
+      node.dispatchEvent(new KeyboardEvent("keydown", event));
+    });
   } else if (KERNEL_KEYS.includes(key) || (target.role === "slider" && SLIDER_KEYS.includes(key))) {
     return;
   } else if (!(isPressable && ["Enter", " "].includes(key))) {

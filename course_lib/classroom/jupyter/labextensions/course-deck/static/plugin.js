@@ -55,7 +55,8 @@ function enhance(panel, running) {
   new MutationObserver(refresh).observe(panel.node, { attributeFilter: ["class"] });
 
   // JupyterLab shows the source on a double click, but does not count that as editing.
-  notebook.node.addEventListener("dblclick", () => {
+  // On the panel, so that this always comes after the notebook's own listener.
+  panel.node.addEventListener("dblclick", () => {
     if (presenting() && notebook.activeCell.rendered === false) notebook.mode = "edit";
   });
 
