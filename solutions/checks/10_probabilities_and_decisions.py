@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.isotonic import IsotonicRegression
 
 from course_lib import datasets
-from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Part
+from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Part, near
 
 checks = Checks(__file__)
 
@@ -28,6 +28,8 @@ def confusion_and_precision(rng):
     yield Case(np.array(list("aaabbc")), np.array(list("abbbcc")), list("abc"))
     note = "One class is never predicted, and the classes are not in alphabetical order."
     yield Case(np.array(list("aabc")), np.array(list("acaa")), list("cab"), note=note)
+    note = "One class is predicted but has no rows, and another is in neither array."
+    yield Case(np.array(list("aacc")), np.array(list("abcc")), list("abcd"), note=note)
     for K in (2, 3, 4, 4):
         yield Case(*rng.choice(SPECIES[:K], size=(2, 25)), rng.permutation(SPECIES[:K]).tolist())
 
@@ -44,6 +46,14 @@ def _(truth, predicted, classes):
     """Precision divides by the number of rows that were predicted to be in the class."""
     matrix, _ = checks.solution.confusion_and_precision(truth, predicted, classes)
     return matrix, np.diag(matrix) / np.maximum(matrix.sum(axis=1), 1)
+
+
+@confusion_and_precision.mistake("Divided by the sums of the lines")
+def _(truth, predicted, classes):
+    """That gives the recall. A class's column holds the rows that were predicted to be in it."""
+    matrix, _ = checks.solution.confusion_and_precision(truth, predicted, classes)
+    with np.errstate(invalid="ignore"):
+        return matrix, np.diag(matrix) / matrix.sum(axis=1)
 
 
 @confusion_and_precision.mistake("A class that is never predicted gets NaN", keeps=0.5)
@@ -149,7 +159,9 @@ def undo_class_weight(rng):
     for w in (0.5, 4, int(rng.integers(5, 50))):
         yield Case(rng.uniform(0.02, 0.98, 5).round(2), w)
     note = "0 and 1 must come back exactly, so do not clip them or add a tiny number."
-    yield Case(np.array([0, 0.75, 1]), 3, expect=[0, 0.5, 1], note=note, part="exactly 0 or 1")
+    # Dividing by 4 is exact in binary, so no right formula rounds either end.
+    exact = [near(0, 0), 0.2, near(1, 0)]
+    yield Case(np.array([0, 0.5, 1]), 4, expect=exact, note=note, part="exactly 0 or 1")
 
 
 @undo_class_weight.mistake("The probability is divided by the weight")
@@ -207,6 +219,10 @@ def thresholds_for_recall(rng):
     group = np.array(3 * ["north"] + 4 * ["south"])
     yield Case(y, score, group, 0.5, note="In the north, the recall can equal the target.")
     yield Case(y, score, group, 1.0)
+    # Groups of 7 and 6 tell each way of rounding a quantile from each slip in the rank.
+    rising, sizes = np.arange(1, 14) / 20, np.repeat(["north", "south"], [7, 6])
+    for target in (0.25, 0.75):
+        yield Case(np.ones(13, dtype=int), rising, sizes, target)
     for target, decimals in [(0.25, None), (0.5, 1), (0.75, 2), (0.875, 1)]:
         y, score = scored_rows(rng, 36, decimals)
         group = rng.choice(["north", "south", "west"], 36)
@@ -214,13 +230,35 @@ def thresholds_for_recall(rng):
         yield Case(y, score, group, target)
 
 
+def quantiles(y, score, group, target, method):
+    return {
+        name: np.quantile(score[(group == name) & (y == 1)], 1 - target, method=method)
+        for name in np.unique(group)
+    }
+
+
 @thresholds_for_recall.mistake("A quantile between two scores", keeps=0.5)
 def _(y, score, group, target):
     """The recall changes only at a positive row's score, so the answer is one of those scores."""
-    return {
-        name: np.quantile(score[(group == name) & (y == 1)], 1 - target)
-        for name in np.unique(group)
-    }
+    return quantiles(y, score, group, target, "linear")
+
+
+@thresholds_for_recall.mistake("A quantile that is rounded down to a score", keeps=0.5)
+def _(y, score, group, target):
+    """That reaches the target, but a higher score may too. Count the patients to be found."""
+    return quantiles(y, score, group, target, "lower")
+
+
+@thresholds_for_recall.mistake("A quantile that is rounded up to a score", keeps=0.5)
+def _(y, score, group, target):
+    """The recall can then fall short of the target. Count the patients to be found."""
+    return quantiles(y, score, group, target, "higher")
+
+
+@thresholds_for_recall.mistake("A quantile that is rounded to the nearest score", keeps=0.5)
+def _(y, score, group, target):
+    """That score can be too high or too low. Count the patients to be found."""
+    return quantiles(y, score, group, target, "nearest")
 
 
 def from_the_top(y, score, group, rank):

@@ -39,6 +39,12 @@ def wrong_confusion_and_precision__sorts_the_classes(truth, predicted, classes):
     return right_confusion_and_precision(truth, predicted, sorted(classes))
 
 
+def wrong_confusion_and_precision__omits_a_class_with_no_rows(truth, predicted, classes):
+    table = pd.crosstab(truth, predicted).reindex(columns=classes, fill_value=0)
+    matrix = table.reindex(classes).dropna().to_numpy()
+    return matrix, right_confusion_and_precision(truth, predicted, classes)[1]
+
+
 def right_auc_from_ranks(y, score):
     pairs = (np.sign(score[y == 1, None] - score[y == 0]) + 1) / 2
     return pd.Series(score).rank() @ y, pairs.mean()
@@ -65,6 +71,10 @@ def right_undo_class_weight(p, w):
     return expit(logit(p) - np.log(w))
 
 
+def right_undo_class_weight__with_the_inverse_weight(p, w):
+    return p / w / (1 + p * (1 / w - 1))
+
+
 def wrong_undo_class_weight__divides_by_zero(p, w):
     with np.errstate(all="ignore"):
         odds = p / (1 - p) / w
@@ -73,6 +83,15 @@ def wrong_undo_class_weight__divides_by_zero(p, w):
 
 def wrong_undo_class_weight__clips(p, w):
     return right_undo_class_weight(p.clip(1e-6, 1 - 1e-6), w)
+
+
+def wrong_undo_class_weight__clips_very_little(p, w):
+    return right_undo_class_weight(p.clip(1e-15, 1 - 1e-15), w)
+
+
+def wrong_undo_class_weight__adds_a_tiny_number(p, w):
+    odds = p / (1 - p + 1e-12) / w
+    return odds / (1 + odds)
 
 
 def right_reliability_by_size(y, p, n_bins):
