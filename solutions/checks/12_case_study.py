@@ -292,13 +292,18 @@ def run_pipeline(answer, storm_days, _outcomes, _hours_moved):
 
     # What is not known at prediction time must make no difference.
     some = new[new["time_hour"].str[:10].isin(storm_days)]
-    usual, on_time = risks(predict, some, weather), past.loc[past["arr_delay"].idxmin(), later]
-    result["columns"] = risks(predict, some.assign(**on_time), weather) - usual
+    # The last hour before each storm has gaps, as real hours do, or is missing altogether.
+    *partly, wholly = (weather["time_hour"] == f"{day}T14:00:00Z" for day in storm_days)
+    calm = weather.copy()
+    calm.loc[np.any(partly, axis=0), ["wind_dir", "wind_gust", "pressure"]] = np.nan
+    calm = calm[~wholly].reset_index(drop=True)
+    usual, on_time = risks(predict, some, calm), past.loc[past["arr_delay"].idxmin(), later]
+    result["columns"] = risks(predict, some.assign(**on_time), calm) - usual
     storm = {"temp": 28, "dewp": 28, "humid": 100, "wind_dir": 40, "wind_speed": 35}
     storm |= {"wind_gust": 50, "precip": 0.4, "pressure": 990, "visib": 0.25}
-    times = pd.to_datetime(weather["time_hour"])
+    times = pd.to_datetime(calm["time_hour"])
     for day in storm_days:
-        stormy, hours = weather.copy(), pd.date_range(f"{day}T15:00Z", periods=24, freq="h")
+        stormy, hours = calm.copy(), pd.date_range(f"{day}T15:00Z", periods=24, freq="h")
         stormy.loc[times.isin(hours), list(storm)] = [*storm.values()]
         decided = (pd.to_datetime(some["time_hour"]) <= hours[4]).to_numpy()
         result["weather"] += list((risks(predict, some, stormy) - usual)[decided])
@@ -395,6 +400,7 @@ def train(rng):
     facts = {"chances": np.round(1000 * chances[:, ~is_past][:, ::4]).astype(int)}
     note = (
         "Use only the tables that your functions are given, and only what is known in time.\n"
+        "A gap in the weather must not be filled from later readings, or from their mean.\n"
         "If your mean is off, do you give the probability of over 15 minutes late, or never?"
     )
     yield Case(storm_days, outcomes, HOURS_MOVED, facts=facts, expect=SOUND | TARGET, note=note)

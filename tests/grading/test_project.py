@@ -22,6 +22,7 @@ CAUGHT_BY = {
     "missing_tailnum": "later columns",
     "missing_tailnum_in_large_leaves": "later columns",
     "an_hour_that_has_not_ended": "later weather",
+    "gaps_filled_from_later_readings": "later weather",
 }
 
 

@@ -203,5 +203,12 @@ def wrong_train__missing_tailnum_in_large_leaves(flights, weather):
     return trained(model, features, flights, weather)
 
 
+def wrong_train__gaps_filled_from_later_readings(flights, weather):
+    def features(rows, readings):
+        return joined(rows, readings.assign(**readings[WEATHER].interpolate()))
+
+    return trained(after_encoding(LogisticRegression()), features, flights, weather)
+
+
 def wrong_train__an_hour_that_has_not_ended(flights, weather):
     return trained(small_booster(), lambda *tables: joined(*tables, hours=4), flights, weather)
