@@ -308,10 +308,10 @@ def watch_splits(grow_tree, p, m, depth, seed):
     """Your function gets 64 rows, and a find_split that halves any node of 8 rows or more."""
     rng = np.random.default_rng(seed)
     X, y, calls = rng.normal(size=(64, p)), rng.normal(size=64), []
-    X[:, -1] = 1  # a constant column may be drawn too
+    X[:, -2:] = 1  # two constant columns, so that skipping them differs from being off by one
 
     def find_split(X, y, candidates):
-        feature = int(min(candidates)) % (p - 1)  # never the constant one
+        feature = int(min(candidates)) % (p - 2)  # never a constant one
         split = (feature, np.sort(X[:, feature])[len(y) // 2 - 1]) if len(y) >= 8 else None
         if split and len(y) > 64 / 2**depth:  # a search at a leaf does no harm
             calls.append([sorted(candidates), X.shape[1]])
@@ -418,6 +418,13 @@ def _(X, y, m, depth, find_split, rng):
     """That was question 2. Here, draw from all the columns."""
     varying = np.flatnonzero(np.ptp(X, axis=0))
     return grow_with(lambda n_rows: rng.permutation(varying)[:m], X, y, m, depth, find_split, rng)
+
+
+@grow_tree.mistake("One column is never drawn", keeps=0.75)
+def _(X, y, m, depth, find_split, rng):
+    """Columns are numbered from 0, and numpy's upper bounds are exclusive."""
+    too_few = X.shape[1] - 1
+    return grow_with(lambda n_rows: rng.permutation(too_few)[:m], X, y, m, depth, find_split, rng)
 
 
 def grow_strictly(X, y, m, depth, find_split, rng):
