@@ -42,6 +42,12 @@ def oob_predictions(rng):
         note="No tree missed row 0.",
         part=NEVER_OUT,
     )
+    yield Case(
+        np.array([[5.0, 0.0], [0.0, 7.0]]),
+        np.array([[2, 0], [0, 2]]),
+        note="Each row has an OOB tree, which predicts 0.",
+        part=NEVER_OUT,
+    )
     for n_trees, n_rows in ((4, 9), (12, 5), (7, 7), (25, 3), (30, 2)):
         predictions = rng.normal(50, 30, (n_trees, n_rows)).round()
         counts = draw_bags(n_trees, n_rows, rng)
@@ -79,7 +85,8 @@ def oob_error(rng):
     yield Case(votes, counts, np.array([0, 1, 1, 0]), note="No tree missed row 1.", part=NEVER_OUT)
     sizes = [(4, 2, 25), (6, 3, 25), (11, 4, 25), (5, 3, 25), (20, 4, 17), (20, 5, 19), (20, 6, 23)]
     for n_trees, n_classes, n_rows in sizes:
-        y, counts = rng.integers(n_classes, size=n_rows), draw_bags(n_trees, n_rows, rng)
+        y = rng.permutation(n_rows) % n_classes  # a real tree votes only for classes that y has
+        counts = draw_bags(n_trees, n_rows, rng)
         guesses = (counts == 0) & (rng.random(counts.shape) < 0.7)
         votes = np.where(guesses, rng.integers(n_classes, size=counts.shape), y)
         yield Case(votes, counts, y, part=part_for(counts))
@@ -247,9 +254,10 @@ def describe_shuffles(result, slopes, X, y, columns):
     ],
 )
 def shuffle_importance(rng):
-    for columns in ([0], [2], [3], [0, 1]):
+    misled = "The model has its slopes the wrong way round, so the rise is below zero."
+    for columns, note in (([0], ""), ([2], ""), ([3], ""), ([0, 1], ""), ([0, 1, 2], misled)):
         X, slopes = rng.normal(size=(20, 4)).round(2), [*rng.integers(2, 4, size=3).tolist(), 0]
-        y = (X @ slopes + rng.normal(scale=2, size=20)).round(1)
+        y = ((-X if note else X) @ slopes + rng.normal(scale=2, size=20)).round(1)
         n_repeats = rng.integers(3, 9)
         expected = {
             "different shuffles": n_repeats,
@@ -261,7 +269,8 @@ def shuffle_importance(rng):
             "another seed, other shuffles": True,
         }
         given = {"slopes": slopes, "X": X, "y": y, "columns": columns}
-        yield Case(*given.values(), n_repeats, rng.integers(1000), facts=given, expect=expected)
+        seed = rng.integers(1000)
+        yield Case(*given.values(), n_repeats, seed, facts=given, expect=expected, note=note)
 
 
 @shuffle_importance.mistake("The error itself, not its rise", keeps=0.5)
@@ -297,7 +306,7 @@ def watch_trees(oob_importance, n_trees, n_columns, seed):
     """Your function gets 80 rows, and stand-ins for trees that report the rows they are given."""
     rng = np.random.default_rng(seed)
     X = rng.permuted(np.outer(range(80), np.ones(n_columns)), axis=0)  # a value tells its row
-    y = X.sum(axis=1) + rng.normal(scale=20, size=80)
+    y = X[:, :-1].sum(axis=1) - X[:, -1] + rng.normal(scale=20, size=80)
     counts = rng.multinomial(80, np.full(80, 1 / 80), size=n_trees)
 
     class Tree:
@@ -359,7 +368,8 @@ def oob_importance(rng):
             "shuffles of each column, for each tree": [1] * n_columns,
             "returns those shuffles' mean rises": True,
         }
-        yield Case(n_trees, n_columns, seed, expect=expected)
+        note = "The last column misleads the trees, so its rise is below zero."
+        yield Case(n_trees, n_columns, seed, expect=expected, note=note)
 
 
 @oob_importance.mistake("In-bag rows in an OOB test")
@@ -432,6 +442,8 @@ def some_hours(columns, start, step):
 @checks.question(barred=[], call=with_a_tree)
 def forecast_importance(rng):
     yield Case(4, some_hours(["hr", "temp", "workingday"], 0, 7), 2)
+    note = "Shuffling the wind speed happens to lower the error."
+    yield Case(4, some_hours(["temp", "hum", "windspeed"], 4, 7), 2, note=note)
     columns = rng.permutation(["hr", "day", "temp", "hum"]).tolist()
     yield Case(int(rng.integers(3, 7)), some_hours(columns, rng.integers(500), 7), 3)
 
@@ -477,6 +489,12 @@ def _(model, X, y, n_splits):
 def _(model, X, y, n_splits):
     """A fall in the negated error is already a rise in the error. Do not negate it again."""
     return -over_folds(model, X, y, TimeSeriesSplit(n_splits).split(X))
+
+
+@forecast_importance.mistake("A fall in the error counts as a rise", keeps=0.75)
+def _(model, X, y, n_splits):
+    """An importance can be below zero. Keep its sign, or a useless column looks useful."""
+    return np.abs(checks.solution.forecast_importance(model, X, y, n_splits))
 
 
 @forecast_importance.mistake("Only the last fold counts", keeps=0.5)

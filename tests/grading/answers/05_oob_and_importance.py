@@ -15,6 +15,16 @@ def right_oob_predictions(predictions, counts):
     return pd.DataFrame(predictions).where(counts == 0).mean()
 
 
+def wrong_oob_predictions__zero_is_taken_for_no_prediction(predictions, counts):
+    return pd.DataFrame(predictions * (counts == 0)).replace(0, np.nan).mean()
+
+
+def right_oob_error__among_the_classes_in_y(votes, counts, y):
+    classes = np.unique(y)
+    tallies = np.array([((votes == k) & (counts == 0)).sum(axis=0) for k in classes])
+    return np.mean((classes[tallies.argmax(axis=0)] != y)[(counts == 0).any(axis=0)])
+
+
 def right_oob_error(votes, counts, y):
     verdicts = []
     for said, drawn, label in zip(votes.T, counts.T, y, strict=True):
@@ -49,6 +59,10 @@ def wrong_shuffle_importance__set_to_the_mean(predict, X, y, columns, n_repeats,
     return np.mean((predict(flat) - y) ** 2) - np.mean((predict(X) - y) ** 2)
 
 
+def wrong_shuffle_importance__a_fall_counts_as_a_rise(*arguments):
+    return abs(right_shuffle_importance(*arguments))
+
+
 def rises_by_tree(trees, counts, X, y, rng, restore=True):
     for tree, drawn in zip(trees, counts, strict=True):
         rows, truth, errors = X[drawn == 0], y[drawn == 0], []
@@ -66,6 +80,10 @@ def right_oob_importance(trees, counts, X, y, rng):
 
 def wrong_oob_importance__summed(trees, counts, X, y, rng):
     return sum(rises_by_tree(trees, counts, X, y, rng))
+
+
+def wrong_oob_importance__a_fall_counts_as_a_rise(*arguments):
+    return np.abs(right_oob_importance(*arguments))
 
 
 def wrong_oob_importance__columns_stay_shuffled(trees, counts, X, y, rng):
