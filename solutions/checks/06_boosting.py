@@ -112,7 +112,7 @@ def problem_without_ties(n, n_rounds, rng, cost=1):
     while True:
         X = rng.normal(size=(n, 2)).round(2)
         radius = np.hypot(*X.T)
-        y = np.where(radius > np.median(radius), 1, -1)
+        y = np.where(radius > np.quantile(radius, 0.6), 1, -1)  # classes of unequal size
         if every_stump_is_clear(X, y, n_rounds, np.where(y == 1, cost, 1)):
             return X, y
 
@@ -405,6 +405,13 @@ def _(X, y, X_new, cost, n_rounds):
     return checks.solution.costly_adaboost(X, y, X_new, 1 / cost, n_rounds)
 
 
+@costly_adaboost.mistake("The cost weighs whole classes, and not rows", keeps=0.5)
+def _(X, y, X_new, cost, n_rounds):
+    """Each row of class +1 starts `cost` times heavier, however many rows its class has."""
+    per_row = cost * np.sum(y == -1) / np.sum(y == 1)
+    return checks.solution.costly_adaboost(X, y, X_new, per_row, n_rounds)
+
+
 @costly_adaboost.mistake("The class, not the weighted vote", keeps=0.5)
 def _(X, y, X_new, cost, n_rounds):
     """This question asks for the weighted sum itself, before its sign is taken."""
@@ -554,7 +561,18 @@ def try_on_ames(answer, seed):
 
     Its model is then inspected, and it predicts the other houses.
     """
+    from functools import wraps
+
     from sklearn.ensemble import HistGradientBoostingRegressor
+
+    fit, own_shares = HistGradientBoostingRegressor.fit, {}
+
+    @wraps(fit)
+    def watched_fit(self, X, y, *args, **options):
+        # Validation rows that are passed to fit take the place of validation_fraction.
+        n_own = 0 if options.get("y_val") is None else len(options["y_val"])
+        own_shares[self] = round(n_own / (n_own + len(y)), 2)
+        return fit(self, X, y, *args, **options)
 
     text = ["Neighborhood", "Kitchen Qual", "Garage Type"]
     numbers = ["Overall Qual", "Gr Liv Area", "Total Bsmt SF", "Year Built", "Lot Frontage"]
@@ -564,7 +582,11 @@ def try_on_ames(answer, seed):
     X = X.assign(**{f"Batch {seed}": 0})  # a model that was fitted beforehand lacks this column
     train, new = rows[:600], rows[600:]
     typed = y.iloc[train] * np.where(np.arange(600) < 30, 10, 1)
-    model = answer(X.iloc[train].astype(dict.fromkeys(text, object)), typed, seed)
+    HistGradientBoostingRegressor.fit = watched_fit
+    try:
+        model = answer(X.iloc[train].astype(dict.fromkeys(text, object)), typed, seed)
+    finally:
+        HistGradientBoostingRegressor.fit = fit
     if not isinstance(model, HistGradientBoostingRegressor) or not hasattr(model, "n_iter_"):
         return "something other than a fitted HistGradientBoostingRegressor"
     columns = np.array(getattr(model, "feature_names_in_", []))
@@ -578,7 +600,7 @@ def try_on_ames(answer, seed):
     predictions = model.predict(encoded.iloc[new].reindex(columns=columns, fill_value=0))
     is_close = np.mean(np.abs(predictions - y.iloc[new])) < 0.15 * y.mean()
     asked = ["max_depth", "learning_rate", "max_iter", "n_iter_no_change", "random_state"]
-    held_out = model.validation_fraction or 0  # a share, or a number of rows
+    held_out = own_shares.get(model) or model.validation_fraction or 0  # a share, or a count
     return {
         "categorical features": sorted(categorical),
         "early stopping is on": bool(model.do_early_stopping_),

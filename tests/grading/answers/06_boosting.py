@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit, huber
 from sklearn import ensemble, tree
 from sklearn.metrics import mean_squared_error, zero_one_loss
+from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import normalize
 
 import course_lib
@@ -129,6 +130,13 @@ def right_fit_price_model(X, y, seed):
 
 def right_fit_price_model__a_number_of_validation_rows(X, y, seed):
     return right_fit_price_model(X, y, seed).set_params(validation_fraction=len(y) // 5).fit(X, y)
+
+
+def right_fit_price_model__its_own_validation_rows(X, y, seed):
+    X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
+    X, X_val, y, y_val = train_test_split(X, y, test_size=0.2, random_state=seed)
+    model = price_model(seed, loss="absolute_error").set_params(validation_fraction=0.1)
+    return model.fit(X, y, X_val=X_val, y_val=y_val)
 
 
 def wrong_fit_price_model__text_is_dropped(X, y, seed):
