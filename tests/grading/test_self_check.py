@@ -140,6 +140,20 @@ def test_a_wrong_shape_is_named():
     assert "wrapped in a tuple" in difference([1, 2], [[1, 2]], Tolerance(0, 0))
 
 
+@pytest.mark.parametrize(
+    ("expected", "got", "shown"),
+    [
+        (1, 0.99999998, "0.99999998"),
+        (near(1, 0), 0.9999999996, "0.9999999996"),
+        (at_least(0.74), 0.73999991, "0.73999991"),
+        (at_least(0.74), 0.7312345678, "0.731235"),
+        (1.0, float("nan"), "nan"),
+    ],
+)
+def test_a_wrong_number_is_rounded_unless_it_would_then_look_right(expected, got, shown):
+    assert f"is {shown}, not" in difference(expected, got, Tolerance(1e-4, 1e-6))
+
+
 def test_a_table_survives_its_journey_as_source():
     table = pd.DataFrame(
         {

@@ -71,7 +71,12 @@ def difference(
         return _difference_inside(expected, got, tolerance, where, ignored)
     else:
         agree = _same_scalar(expected, got, tolerance)
-    return None if agree else f"{where or 'the result'} is {show(got)}, not {show(expected)}"
+    if agree:
+        return None
+    # Rounded, a near miss would read "is 1.0, not 1".
+    is_rounded = isinstance(got, float) and abs(_rounded(got) - got) > 0
+    looks_right = is_rounded and not difference(expected, _rounded(got), tolerance)
+    return f"{where or 'the result'} is {got if looks_right else show(got)}, not {show(expected)}"
 
 
 def _difference_inside(
@@ -162,7 +167,11 @@ def show(value: Any) -> str:
     if isinstance(value, list):
         items = [show(item) for item in value[:SHOWN_ITEMS]]
         return shorten("[" + ", ".join(items + ["…"] * (len(value) > SHOWN_ITEMS)) + "]")
-    return repr(float(f"{value:.6g}")) if isinstance(value, float) else shorten(repr(value))
+    return repr(_rounded(value)) if isinstance(value, float) else shorten(repr(value))
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.6g}")
 
 
 def shorten(text: str, limit: int = 400) -> str:
