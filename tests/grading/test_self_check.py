@@ -138,6 +138,7 @@ def test_equivalent_forms_agree_and_near_misses_do_not(expected, right, wrong):
 def test_a_wrong_shape_is_named():
     assert "shape (2, 1), not (2,)" in difference([1, 2], [[1], [2]], Tolerance(0, 0))
     assert "wrapped in a tuple" in difference([1, 2], [[1, 2]], Tolerance(0, 0))
+    assert difference([[1, 2], [3, 4]], [[1, 2]], Tolerance(0, 0)).endswith("length 1, not 2")
 
 
 @pytest.mark.parametrize(

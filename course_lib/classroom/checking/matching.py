@@ -93,7 +93,7 @@ def _difference_inside(
         if not isinstance(got, list):
             return f"{subject} is {show(got)}, where {len(expected)} values are expected"
         if len(got) != len(expected):
-            is_wrapped = _is_single(got) and isinstance(got[0], list)
+            is_wrapped = _is_single(got) and not difference(expected, got[0], tolerance)
             hint = ". Is it wrapped in a tuple or a list too many?" if is_wrapped else ""
             return f"{subject} has length {len(got)}, not {len(expected)}{hint}"
         # Beside a flat array, a column would broadcast to a square.
