@@ -237,6 +237,9 @@ def best_split(rng):
     yield split_case(*steps, 1, note="Only the variance, weighted by rows, finds this split.")
     ramp = np.arange(1.0, 9)[:, None], np.array([0.0, 3, 4, 6, 6, 9, 9, 9])
     yield split_case(*ramp, 1, note="The standard deviation would choose another split.")
+    yield split_case(HOUSES, PRICES, 4, note="There are just enough rows.", part="min_leaf")
+    flat_first = np.column_stack([np.ones(8), HOUSES])
+    yield split_case(flat_first, PRICES, 1, note="One feature is constant.", part="the search")
     corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
     yield split_case(
         corners, np.array([0.0, 1, 1, 0]), 1, note="A decrease of 0 is allowed.", part=NO_GAIN
@@ -283,6 +286,12 @@ def _(X, y, min_leaf):
 def _(X, y, min_leaf):
     """Every feature gets its turn before the best is returned. Is `return` inside the loop?"""
     return checks.solution.best_split(X[:, :1], y, min_leaf)
+
+
+@best_split.mistake("A constant feature ends the search", keeps=0.75)
+def _(X, y, min_leaf):
+    """A feature with one value has no threshold, but the other features may have."""
+    return checks.solution.best_split(X, y, min_leaf) if np.ptp(X, axis=0).all() else None
 
 
 @best_split.mistake("Exactly min_leaf rows are refused", keeps=0.75)
@@ -565,19 +574,22 @@ def pruned_size(cp, sample, max_leaves):
     return {"leaves of the tree that your cp gives": tree.get_n_leaves()}
 
 
+EXTREMES = "a single leaf, and room for every leaf"
+
+
 @checks.question(
     barred=[],
     measure=pruned_size,
     slow=True,
-    parts=[Part("the largest tree that fits", 3), Part("a single leaf")],
+    parts=[Part("the largest tree that fits", 3), Part(EXTREMES)],
 )
 def cp_for_size(rng):
     drawn = rng.integers([[3, 0], [8, 0], [16, 0]], [[8, 1000], [16, 1000], [30, 1000]])
-    for max_leaves, seed in [(2, 0), (1, 0), (3, 0), (10, 0), *drawn.tolist()]:
+    for max_leaves, seed in [(2, 0), (1, 0), (3, 0), (10, 0), (500, 0), *drawn.tolist()]:
         sample = {"n": 800, "random_state": seed}
         rows = f"sample(800, random_state={sample['random_state']})"
         X, y = (Code(f"datasets.load_spam()[{part}].{rows}") for part in (0, 1))
-        part = "a single leaf" if max_leaves == 1 else ""
+        part = EXTREMES if max_leaves in (1, 500) else ""
         note = "No pruned tree has exactly 10 leaves." if (max_leaves, seed) == (10, 0) else ""
         facts = {"sample": sample, "max_leaves": max_leaves}
         yield Case(X, y, max_leaves, facts=facts, note=note, part=part)

@@ -69,6 +69,10 @@ def wrong_best_split__min_leaf_off_by_one(X, y, min_leaf):
     return right_best_split(X, y, min_leaf + 1)
 
 
+def wrong_best_split__needs_a_row_to_spare(X, y, min_leaf):
+    return right_best_split(X, y, min_leaf) if len(y) > 2 * min_leaf else None
+
+
 def right_predict_row(tree, row):
     if "left" not in tree:
         return tree["value"]
@@ -135,6 +139,12 @@ def wrong_cp_for_size__needs_a_tree_of_that_size(X, y, max_leaves):
 
 def wrong_cp_for_size__rparts_default(X, y, max_leaves):
     return 0.01
+
+
+def wrong_cp_for_size__needs_a_tree_that_is_too_large(X, y, max_leaves):
+    table = course_lib.DecisionTreeClassifier().cp_table(X, y, cv=None)
+    first_too_large = np.argmax(table["n_splits"] >= max_leaves)
+    return table["cp"][max(first_too_large - 1, 0)]
 
 
 def income_search(levels, alphas, *, unordered=None, remainder="passthrough", tree=None):
