@@ -1,7 +1,5 @@
 """Cases and known mistakes for exercise 02."""
 
-from itertools import product
-
 import numpy as np
 
 from course_lib import datasets
@@ -93,6 +91,9 @@ def describe_stratified(result, y):
     if drawn.dtype.kind not in "if" or not np.isin(drawn, range(len(y))).all():
         return {"all are row numbers": False}
     are_integers, drawn = drawn.dtype.kind == "i", drawn.astype(int)
+    counts = np.array([np.bincount(np.array(rows, int), minlength=len(y)) for rows in resamples])
+    # Between classes, the counts' covariances are 0, give or take 0.06.
+    covariances = np.cov(counts.T)[np.not_equal.outer(y, y)]
     return {
         "all are row numbers": True,
         "they are integers": are_integers,
@@ -101,6 +102,7 @@ def describe_stratified(result, y):
         ),
         "share in the bag": np.mean([len(set(rows)) / len(y) for rows in resamples]),
         "draws of the rarest row, per resample": np.bincount(drawn, minlength=len(y)).min() / 300,
+        "no class copies another's draws": covariances.max() < 0.5,
         "calls differ": len({tuple(rows) for rows in resamples}) > 150,
         "same seed, same rows": resamples[0] == repeated,
     }
@@ -119,7 +121,9 @@ RESAMPLERS = [*BOOTSTRAPS, "sklearn.utils.resample"]
     ],
 )
 def stratified_resample(rng):
-    for labels, sizes in (([0, 1], [16, 4]), (["ham", "spam", "junk"], rng.integers(5, 14, 3))):
+    # Classes of one size get the same draws if each starts again from one seed.
+    for labels, sizes in (([0, 1], [16, 4]), (["ham", "spam", "junk"], rng.integers(5, 14, 2))):
+        sizes = np.resize(sizes, len(labels))
         y = rng.permutation(np.repeat(labels, sizes))
         in_bag = np.average([checks.solution.chance_drawn(n, n) for n in sizes], weights=sizes)
         expected = {
@@ -128,6 +132,7 @@ def stratified_resample(rng):
             "each class keeps its size": True,
             "share in the bag": near(in_bag, 0.03),
             "draws of the rarest row, per resample": near(1, 0.4),
+            "no class copies another's draws": True,
             "calls differ": True,
             "same seed, same rows": True,
         }
@@ -494,7 +499,9 @@ def watch_intervals(answer, population, n, ends, n_trials, seed):
         mean = sum(values) / len(values)
         return mean + ends[0], mean + ends[1]
 
-    return answer(population.copy(), n, interval, n_trials, np.random.default_rng(seed)), samples
+    returned = answer(population.copy(), n, interval, n_trials, np.random.default_rng(seed))
+    half = samples[: len(samples) // 2]
+    return returned, half if samples == 2 * half else samples  # each end may have its own pass
 
 
 def describe_intervals(result, population, margin):
@@ -650,14 +657,15 @@ def _(population, n, interval, n_trials, rng):
     return n_trials * np.array(checks.solution.miss_rates(population, n, interval, n_trials, rng))
 
 
-@checks.question(barred=[], parts=[Part("the interval", 2), Part("missing values")])
+@checks.question(barred=[], slow=True, parts=[Part("the interval", 2), Part("missing values")])
 def gap_interval(rng):
+    # The cases are few, since a loop that resamples the DataFrame takes 3 seconds for each.
     # Five or more of 20 draws are heavy Adelies in 4% of resamples, and six or more in 1%. Each
     # species is large enough to appear in every resample, should an answer draw both together.
-    masses = "[np.nan, 4000, 4000] + [3000] * 18 + [5000] * 20"
-    sexes = "['male', None, None] + ['female', 'male'] * 19"
+    masses = "[np.nan] * 20 + [4000, 4000] + [3000] * 18 + [5000] * 20"
+    sexes = "['male'] * 20 + [None, None] + ['female', 'male'] * 19"
     few = Code(f"pd.DataFrame({{'body_mass_g': {masses}, 'sex': {sexes}}})")
-    names = Code("pd.Series(['Adelie'] * 21 + ['Gentoo'] * 20, name='species')")
+    names = Code("pd.Series(['Adelie'] * 40 + ['Gentoo'] * 20, name='species')")
     for pair, ends in (
         (("Adelie", "Gentoo"), near([-2000, -1750], 40)),
         (("Gentoo", "Adelie"), near([1750, 2000], 40)),
@@ -669,22 +677,20 @@ def gap_interval(rng):
             *pair,
             Code("np.random.default_rng(0)"),
             expect=ends,
-            note="Only a missing body mass should cost a penguin its place.",
+            note="Leave out the penguins whose body mass is missing, and no others.",
             part="missing values",
         )
     X, y = datasets.load_penguins()
     columns = ["body_mass_g", "flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
-    kinds = product((True, False), ("Gentoo", "Chinstrap"))
-    for column, (is_whole, other) in zip(rng.permutation(columns), kinds, strict=True):
+    for column, other in zip(rng.permutation(columns)[:2], ("Gentoo", "Chinstrap"), strict=True):
         first, second = rng.permutation(["Adelie", other])
         a, b = (X.loc[y == species, column].dropna() for species in (first, second))
         gap, error = a.mean() - b.mean(), np.sqrt(a.var(ddof=0) / len(a) + b.var(ddof=0) / len(b))
         # With this many rows the replicates are close to normal. Their ends vary by 0.06 errors.
         expected = near([gap - 1.96 * error, gap + 1.96 * error], 0.3 * error)
-        rows = f".drop(index={X.index[X[column].isna()].tolist()})" if is_whole else ""
+        rows = f".drop(index={X.index[X[column].isna()].tolist()})"
         data = [Code(f"datasets.load_penguins()[{i}]{rows}") for i in (0, 1)]
-        part = "" if is_whole else "missing values"
-        yield Case(*data, column, first, second, generator(rng), expect=expected, part=part)
+        yield Case(*data, column, first, second, generator(rng), expect=expected)
 
 
 @gap_interval.mistake("Missing values left in")
@@ -738,13 +744,15 @@ def error_difference(rng):
     houses, prices = datasets.load_ames()
     usual = (houses["Gr Liv Area"] < 2500) & (prices < 350_000)  # keeps the replicates normal
     X, y = houses.loc[usual, ["Overall Qual", "Gr Liv Area", "Year Built"]], prices[usual] // 1000
-    for draws in (np.random.default_rng(0), rng, rng):
-        train, test = np.split(draws.choice(len(X), 450, replace=False), [150])
-        split = X.iloc[train], y.iloc[train], X.iloc[test], y.iloc[test]
-        by_house = np.subtract(*absolute_errors(*split))
-        error = by_house.std() / np.sqrt(len(by_house))
-        ends = by_house.mean() + np.array([-1.645, 1.645]) * error
-        yield Case(*split, generator(draws), expect=near(ends, 0.15 * error))
+    # A loop over scikit-learn's metric takes 10 seconds, so there is time for one case only. Its
+    # houses are fixed, so no slip passes by luck, and the prices' unit defeats a copied result.
+    draws, y = np.random.default_rng(0), y * rng.integers(1, 100) * 10 ** rng.integers(3)
+    train, test = np.split(draws.choice(len(X), 450, replace=False), [150])
+    split = X.iloc[train], y.iloc[train], X.iloc[test], y.iloc[test]
+    by_house = np.subtract(*absolute_errors(*split))
+    error = by_house.std() / np.sqrt(len(by_house))
+    ends = by_house.mean() + np.array([-1.645, 1.645]) * error
+    yield Case(*split, generator(draws), expect=near(ends, 0.15 * error))
 
 
 def normal_interval(mean, variance, z):

@@ -20,6 +20,12 @@ def wrong_stratified_resample__places_within_the_class(y, rng):
     return np.concatenate([rng.integers(n, size=n) for n in np.unique(y, return_counts=True)[1]])
 
 
+def wrong_stratified_resample__one_seed_for_every_class(y, rng):
+    seed = rng.integers(2**31)
+    classes = [np.flatnonzero(y == label) for label in np.unique(y)]
+    return np.concatenate([np.random.default_rng(seed).choice(rows, len(rows)) for rows in classes])
+
+
 def right_oob_counts(resamples, n):
     return [sum(row not in drawn for drawn in resamples) for row in range(n)]
 
@@ -98,6 +104,12 @@ def right_miss_rates(population, n, interval, n_trials, rng):
     return 1 - np.mean(high >= population.mean()), 1 - np.mean(low <= population.mean())
 
 
+def right_miss_rates__a_pass_for_each_end(population, n, interval, n_trials, rng):
+    samples, truth = rng.choice(population, size=(n_trials, n)), population.mean()
+    too_low = np.mean([interval(sample)[1] < truth for sample in samples])
+    return too_low, np.mean([interval(sample)[0] > truth for sample in samples])
+
+
 def wrong_miss_rates__half_of_the_misses_on_each_side(population, n, interval, n_trials, rng):
     return [(1 - right_coverage(population, n, interval, n_trials, rng)) / 2] * 2
 
@@ -130,6 +142,11 @@ def right_gap_interval__both_species_resampled_together(X, y, column, first, sec
 
 def wrong_gap_interval__drops_rows_that_lack_anything(X, y, column, first, second, rng):
     return right_gap_interval(X.dropna(), y[X.dropna().index], column, first, second, rng)
+
+
+def wrong_gap_interval__fills_in_the_species_mean(X, y, column, first, second, rng):
+    filled = X[column].fillna(X[column].groupby(y, observed=True).transform("mean"))
+    return right_gap_interval(filled.to_frame(), y, column, first, second, rng)
 
 
 def right_standard_error__resampled_by_scikit_learn(values, statistic, n_resamples, rng):
