@@ -134,7 +134,7 @@ def watch_models(bagged_predict, n, B, seed):
     X, X_new = np.arange(n, dtype=float)[:, None], np.array([[1.0], [2.0], [5.0]])
 
     def run(seed):
-        return bagged_predict(Model, X, 10 * X[:, 0], X_new, B, np.random.default_rng(seed))
+        return bagged_predict(Model, X, 10 * np.arange(n), X_new, B, np.random.default_rng(seed))
 
     return run(seed), fits.copy(), run(seed), run(seed + 1)
 
@@ -289,6 +289,11 @@ def crowd_errors(rng):
         data = [Code(f"datasets.load_spam()[{i}].{rows}") for rows in (train, test) for i in (0, 1)]
         seeded = f"np.random.default_rng({seed})"
         yield Case(*data, Code(f"{seeded}.integers(230, size=({B}, 230))"))
+    # With pure leaves, a soft vote is a hard one. No leaf here is split evenly between the classes.
+    tables = "datasets.load_spam()[0][['capitalAve']]", "datasets.load_spam()[1]"
+    data = [Code(f"{table}.iloc[{start}:4600:20]") for start in (0, 10) for table in tables]
+    samples = Code("np.random.default_rng(0).integers(230, size=(3, 230))")
+    yield Case(*data, samples, note="There is one feature, so some leaves hold both classes.")
 
 
 @crowd_errors.mistake("Accuracy in place of error", keeps=0.75)
@@ -302,6 +307,14 @@ def _(X_train, y_train, X_test, y_test, samples):
     """Take the vote on each email first, and only then count the mistakes."""
     trees = [DecisionTreeClassifier().fit(X_train.iloc[s], y_train.iloc[s]) for s in samples]
     return [1 - np.mean([tree.score(X_test, y_test) for tree in trees])] * 2
+
+
+@crowd_errors.mistake("A soft vote", keeps=0.5)
+def _(X_train, y_train, X_test, y_test, samples):
+    """In a hard vote, each tree gives one vote to the class that it predicts."""
+    trees = [DecisionTreeClassifier().fit(X_train.iloc[s], y_train.iloc[s]) for s in samples]
+    soft = trees[0].classes_[sum(tree.predict_proba(X_test) for tree in trees).argmax(axis=1)]
+    return 1 - np.mean([tree.score(X_test, y_test) for tree in trees]), np.mean(soft != y_test)
 
 
 @checks.question(barred=ALGORITHMS, parts=[Part("odd B"), Part("even B")])
@@ -338,6 +351,8 @@ def vote_or_abstain(rng):
     yield Case(rng.integers(3, size=(4, 10)), 1, part="ties")
     for needed in (4, 5, 4):
         yield Case(rng.integers(3, size=(7, 10)), needed, part="abstaining")
+    no_ones = np.array([[0, 2, 2], [2, 2, 0], [2, 0, 0]])
+    yield Case(no_ones, 1, note="No tree votes for class 1.", part="the vote")
 
 
 @vote_or_abstain.mistake("Exactly enough votes are refused", keeps=0.75)
@@ -367,6 +382,9 @@ def disputed_rows(rng):
     for B in (3, 5, 7):
         hundredths = 2 * rng.integers(50, size=(B, 30)) + 1  # odd, so no sum is 50 B
         yield Case(hundredths / 100)
+    few = np.full((3, 35), 0.1)
+    few[:2, [5, 34]] = 0.6  # a set of these two numbers lists 34 first
+    yield Case(few, note="The numbers must be in increasing order.")
 
 
 @disputed_rows.mistake("Only one kind of disagreement", keeps=0.5)

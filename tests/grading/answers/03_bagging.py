@@ -89,8 +89,18 @@ def right_vote_or_abstain(votes, needed):
     return np.where((votes == winners).sum(axis=0) < needed, -1, winners)
 
 
+def wrong_vote_or_abstain__every_class_must_get_a_vote(votes, needed):
+    counts = np.array([np.sum(votes == k, axis=0) for k in range(len(np.unique(votes)))])
+    return np.where(counts.max(axis=0) >= needed, counts.argmax(axis=0), -1)
+
+
 def right_disputed_rows(p_spam):
     return [i for i, p in enumerate(p_spam.T) if (np.median(p) - 0.5) * (p.mean() - 0.5) < 0]
+
+
+def wrong_disputed_rows__in_a_sets_order(p_spam):
+    hard, soft = np.median(p_spam, axis=0), p_spam.mean(axis=0)
+    return list(set(np.flatnonzero(hard > 0.5)) ^ set(np.flatnonzero(soft > 0.5)))
 
 
 def right_largest_correlation(sigma2, B, target):
@@ -100,6 +110,12 @@ def right_largest_correlation(sigma2, B, target):
 def right_half_sample_predict(make_model, X, y, X_new, B, rng):
     samples = [rng.choice(len(y), len(y) // 2, replace=False) for _ in range(B)]
     return sum(make_model().fit(X[rows], y[rows]).predict(X_new) for rows in samples) / B
+
+
+def wrong_half_sample_predict__stored_in_the_targets_type(make_model, X, y, X_new, B, rng):
+    samples = [rng.permutation(len(y))[: len(y) // 2] for _ in range(B)]
+    predictions = [make_model().fit(X[rows], y[rows]).predict(X_new) for rows in samples]
+    return np.array(predictions, dtype=y.dtype).mean(axis=0)
 
 
 def right_bagging_by_fold(X, y, folds, seed):
