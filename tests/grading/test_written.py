@@ -59,6 +59,22 @@ def test_text_typed_anywhere_is_never_scored_zero_unseen(name):
             assert any(MINE in text for text in found), cells
 
 
+@pytest.mark.parametrize(
+    ("line", "is_shown"),
+    [
+        ('changed["Gr Liv Area"] = area', False),
+        ("""print(f"{X['Gr Liv Area'].mean()}")""", False),
+        ('X["Gr Liv Area"]  # signs cancel', True),
+        (f'print("Gr Liv Area", "{MINE}")', True),
+    ],
+)
+def test_a_name_that_code_quotes_from_the_exercise_is_no_answer(line, is_shown):
+    name = "09_explaining_and_choosing"
+    key, exercise = key_of(name, 1), Submission((ROOT / "exercises" / f"{name}.ipynb").read_bytes())
+    cells = [(kind, text.replace("# YOUR CODE HERE", line)) for kind, text in exercise.cells]
+    assert answer(key, cells) == (f"{ELSEWHERE}\n\n{line}" if is_shown else "")
+
+
 def test_colabs_set_up_cell_is_no_answer(toy_key):
     set_up = f"{colab.TITLE}\n# It installs the course.\nimport sys"
     assert answer(toy_key, [set_up, *toy.cells(written=PLACEHOLDER)]) == ""

@@ -27,6 +27,7 @@ ANCHOR = re.compile(
     re.M,
 )
 DEFINITION = re.compile(r"^def (\w+)", re.M)
+QUOTED = re.compile(r"""(?<=["'`])[^"'`]+(?=["'`])""")
 
 
 class Place(Enum):
@@ -89,7 +90,7 @@ def _sections(cells: list[tuple[str, str]], key: Key) -> Iterator[Passage]:
     """Cut the notebook at each heading, label and cell that the exercise came with."""
     given = {squeezed(cell) for cell in key.given_cells}
     answers = {question.answer for question in [*key.questions, *key.earlier.values()]}
-    current = ""
+    wording, current = "\n".join(key.given_cells), ""
     for kind, text in cells:
         if text.strip() in EXERCISE_NOTES or (kind == "code" and text.startswith(COLAB_SETUP)):
             continue
@@ -98,7 +99,8 @@ def _sections(cells: list[tuple[str, str]], key: Key) -> Iterator[Passage]:
         if defined & answers or (squeezed(text) in given and not anchors):
             current = ""
         if kind == "code" and (defined or not (current or anchors)):
-            yield Passage("", Place.BELOW, "\n".join(filter(_is_prose, text.split("\n"))))
+            prose = [line for line in text.split("\n") if _is_prose(line, wording)]
+            yield Passage("", Place.BELOW, "\n".join(prose))
             continue
         before, *rests = ANCHOR.split(text)[:: ANCHOR.groups + 1]
         if anchors and anchors[0]["label"]:
@@ -118,10 +120,12 @@ def _question_at(anchor: re.Match, key: Key) -> str:
     return next(iter(titled + named), "")
 
 
-def _is_prose(line: str) -> bool:
+def _is_prose(line: str, wording: str) -> bool:
     """Whether a line of a code cell has a comment, or three words in a row that are not Python."""
-    words = ["." if keyword.iskeyword(word) else word for word in line.split()]
-    return bool(re.search(r"#.*\w|\w \w+ \w", " ".join(words)))
+    # What it quotes from the exercise's wording, such as a column's name, is not the student's.
+    own = QUOTED.sub(lambda quoted: "" if quoted[0] in wording else quoted[0], line)
+    words = ["." if keyword.iskeyword(word) else word for word in own.split()]
+    return bool(re.search(r"#.*\w", line) or re.search(r"\w \w+ \w", " ".join(words)))
 
 
 def _without_earlier_wording(text: str, prompt: str) -> str:
