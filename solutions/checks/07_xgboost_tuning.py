@@ -86,6 +86,8 @@ def gain_with_missing(rng):
         note="Nothing is missing, and 5 goes left.",
         part=EDGES,
     )
+    alike = np.array([1.0, 2.0, 3.0, np.nan]), np.array([1.0, 1.0, 1.0, 0.5]), np.ones(4)
+    yield Case(*alike, 1.5, 4.0, note="With λ, both gains can be negative.", part="the gain")
     for reg_lambda in (0.5, 1.0, 5.0):
         x = rng.permutation([*range(9), np.nan, np.nan, np.nan])
         # The jitter keeps the two directions from tying.
@@ -113,6 +115,13 @@ def _(x, g, h, threshold, reg_lambda):
     gain, direction = checks.solution.gain_with_missing(x, g, h, threshold, reg_lambda)
     whole, present = (g[r].sum() ** 2 / (h[r].sum() + reg_lambda) for r in (..., ~np.isnan(x)))
     return gain + whole - present, direction
+
+
+@gain_with_missing.mistake("A negative gain is returned as 0", keeps=0.75)
+def _(x, g, h, threshold, reg_lambda):
+    """The larger of two negative gains is negative. Does your best gain so far start too high?"""
+    gain, direction = checks.solution.gain_with_missing(x, g, h, threshold, reg_lambda)
+    return max(gain, 0), direction
 
 
 @gain_with_missing.mistake("Missing values always go right", keeps=0.25)
@@ -162,6 +171,9 @@ def best_rising_split(rng):
     order = [2, 7, 0, 5, 3, 6, 1, 4]
     shuffled = debts[order] ** 3, LOANS_G[order], LOANS_H[order]
     yield Case(*shuffled, 1.0, 0.0, 0.0, note="The rows are in no order.")
+    for end, g in {"first": [3.0, -1.0, 0.0, -1.0], "last": [1.0, 0.0, 1.0, -3.0]}.items():
+        rows = debts[:4], np.array(g), np.ones(4)
+        yield Case(*rows, 1.0, 0.0, 0.0, note=f"The {end} threshold is the best.")
     # Both children move the same way, so each part of the leaf value decides which is higher.
     note = "Compare the two leaf values, with λ. A gamma below 0 allows a negative gain."
     for g in ([-5.0, -6.0, -6.0], [-5.0, -7.0, -7.0]):
@@ -213,6 +225,18 @@ def _(x, g, h, reg_lambda, gamma, min_child_weight):
     return checks.solution.best_rising_split(x, g, h, reg_lambda, max(gamma, 0), min_child_weight)
 
 
+@best_rising_split.mistake("The first threshold is never tried", keeps=0.5)
+def _(x, g, h, *rules):
+    """The two lowest distinct values have a threshold between them too."""
+    return checks.solution.best_rising_split(x.clip(min=np.unique(x)[1]), g, h, *rules)
+
+
+@best_rising_split.mistake("The last threshold is never tried", keeps=0.5)
+def _(x, g, h, *rules):
+    """The two highest distinct values have a threshold between them too."""
+    return checks.solution.best_rising_split(x.clip(max=np.unique(x)[-2]), g, h, *rules)
+
+
 @best_rising_split.mistake("A pair in place of None", keeps=0.75)
 def _(x, g, h, reg_lambda, gamma, min_child_weight):
     """If no split is allowed, return None by itself."""
@@ -230,13 +254,22 @@ def stop_on_folds(rng):
 
     yield Case(two_folds(70, 80, 78, 84, 81, 83, 90), 2)
     yield Case(two_folds(70, 75, 80), 2, note="The array ends first.")
+    yield Case(two_folds(70, 80, 75), 3, note="The array ends first, after its best round.")
     yield Case(two_folds(70, 80, 80, 80, 90), 2, note="Equalling the best does not beat it.")
     yield Case(two_folds(80, 60, 65, 70, 75, 90), 3, note="It rises, but not above the best.")
     yield Case(two_folds(70, 60, 80, 75, 90), 2, note="A new best starts the count again.")
     yield Case(np.array([[70, 70, 70], [60, 72, 72], [90, 65, 65]]), 2, note="Use the mean.")
     for patience in rng.integers(1, 6, size=8):
         hill = 85 - (np.arange(20) - rng.integers(6, 14)) ** 2 // 8
-        yield Case(hill[:, None] + rng.integers(-3, 4, size=(20, 4)), patience)
+        # Unlike rounds must not tie with the best: in other units, rounding would break the tie.
+        while ties_with_the_best(accuracy := hill[:, None] + rng.integers(-3, 4, size=(20, 4))):
+            pass
+        yield Case(accuracy, patience)
+
+
+def ties_with_the_best(accuracy):
+    sums = accuracy.sum(axis=1)
+    return np.any(sums[1:] == np.maximum.accumulate(sums)[:-1])
 
 
 @stop_on_folds.mistake("Lower is taken to be better")
@@ -399,6 +432,14 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
     from sklearn.model_selection import KFold, RandomizedSearchCV
     from sklearn.preprocessing import TargetEncoder
 
+    def encoded(step, columns):
+        # A step that is given an array has no names, so it takes those of the step around it.
+        columns = getattr(step, "feature_names_in_", columns)
+        if isinstance(step, TargetEncoder):
+            return list(columns)
+        lists = (getattr(step, name, []) for name in ("steps", "transformers_", "transformer_list"))
+        return [name for parts in lists for part in parts for name in encoded(part[1], columns)]
+
     rng = np.random.default_rng(seed)
     X, income = datasets.load_adult()
     X = X.assign(**{f"postcode {seed}": rng.integers(300, size=len(X)).astype(str)})
@@ -412,14 +453,6 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
 
     pipeline = search.fit(X[:600], y[:600]).best_estimator_
     loss = log_loss(y[600:], search.predict_proba(X[600:]))
-    encoded = [
-        name
-        for step in pipeline.named_steps.values()
-        for _, part, _ in getattr(step, "transformers_", [])
-        for encoder in getattr(part, "named_steps", {"": part}).values()
-        if isinstance(encoder, TargetEncoder)
-        for name in encoder.feature_names_in_
-    ]
     drawn, ranges = {}, search.param_distributions
     for name, values in (ranges if isinstance(ranges, dict) else ranges[0]).items():
         sample = values.rvs(20_000, random_state=0) if hasattr(values, "rvs") else list(values)
@@ -427,7 +460,7 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
         method = "lower" if name.endswith("max_depth") else "linear"
         drawn[name.rpartition("__")[2]] = np.quantile(sample, [0, 0.5, 1], method=method)
     return {
-        "target-encoded columns": sorted(encoded),
+        "target-encoded columns": sorted(encoded(pipeline, X.columns)),
         "features that reach XGBoost": pipeline[-1].n_features_in_,
         "rounds": pipeline[-1].get_booster().num_boosted_rounds(),
         "lowest, median and highest value drawn": drawn,

@@ -5,6 +5,7 @@ import pandas as pd
 import xgboost
 from scipy.stats import loguniform, randint, uniform
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder, TargetEncoder
@@ -92,6 +93,11 @@ def right_gain_with_missing(x, g, h, threshold, reg_lambda):
     return max(gains.values()), max(gains, key=gains.get)
 
 
+def wrong_gain_with_missing__never_negative(x, g, h, threshold, reg_lambda):
+    gain, direction = right_gain_with_missing(x, g, h, threshold, reg_lambda)
+    return max(gain, 0), direction
+
+
 def right_best_rising_split(x, g, h, reg_lambda, gamma, min_child_weight):
     values, bins = np.unique(x, return_inverse=True)
     G, H = np.bincount(bins, g).cumsum(), np.bincount(bins, h).cumsum()
@@ -105,6 +111,20 @@ def right_best_rising_split(x, g, h, reg_lambda, gamma, min_child_weight):
 
 def right_stop_on_folds(accuracy, patience):
     return right_early_stopping(-accuracy.sum(axis=1), patience)
+
+
+def right_stop_on_folds__on_error_rates(accuracy, patience):
+    errors, best = (1 - accuracy / 100).mean(axis=1), 0
+    for t, error in enumerate(errors):
+        best = t if error < errors[best] else best
+        if t - best == patience:
+            break
+    return t + 1, best + 1
+
+
+def wrong_stop_on_folds__keeps_all_if_the_array_ends(accuracy, patience):
+    n_run, n_kept = right_stop_on_folds(accuracy, patience)
+    return n_run, n_kept if n_run - n_kept == patience else n_run
 
 
 def wrong_stop_on_folds__first_fold_only(accuracy, patience):
@@ -130,6 +150,13 @@ def right_income_search(
     ranges = {f"xgbclassifier__{name}": values for name, values in ranges.items()}
     search = RandomizedSearchCV(pipeline, ranges, n_iter=n_trials, cv=folds, random_state=seed)
     return search.set_params(scoring="neg_log_loss")
+
+
+def right_income_search__nested_and_with_an_imputer(*inputs):
+    filled = make_pipeline(SimpleImputer(strategy="most_frequent"), TargetEncoder())
+    search = right_income_search(*inputs, encoder=filled)
+    search.estimator.set_params(columntransformer=make_pipeline(search.estimator[0]))
+    return search
 
 
 def wrong_income_search__drops_the_numbers(*inputs):
