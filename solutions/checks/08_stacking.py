@@ -22,11 +22,13 @@ from course_lib.classroom.exercises import (
 
 checks = Checks(__file__)
 
-MEAN = "lambda X, y, X_new: np.full(len(X_new), y.mean())"
-LINE = "lambda X, y, X_new: np.polyval(np.polyfit(X[:, 0], y, 1), X_new[:, 0])"
+# An answer may pass these arguments by the names that the question gives them.
+MEMBER = "lambda X_train, y_train, X_new:"
+MEAN = f"{MEMBER} np.full(len(X_new), y_train.mean())"
+LINE = f"{MEMBER} np.polyval(np.polyfit(X_train[:, 0], y_train, 1), X_new[:, 0])"
 SMOOTHER = (
-    "lambda X, y, X_new: np.array("
-    "[np.average(y, weights=np.exp(-4 * np.abs(X - x).sum(axis=1))) for x in X_new])"
+    f"{MEMBER} np.array("
+    "[np.average(y_train, weights=np.exp(-4 * np.abs(X_train - x).sum(axis=1))) for x in X_new])"
 )
 
 
@@ -39,7 +41,9 @@ def hard_vote(rng):
         yield Case(np.array([[4], [6], [6]]), np.array([first, 5, 5]), note="The vote is close.")
     for classes in ([-1, 1], [2, 5, 9], ["Adelie", "Chinstrap", "Gentoo"], [0, 1, 2]):
         part = "" if classes[0] in (0, 2) else "any labels"
-        yield Case(rng.choice(classes, size=(5, 12)), rng.integers(1, 5, size=5), part=part)
+        # There are 16 votes, so that a tie is still exact if the weights are turned into shares.
+        weights = 1 + rng.multinomial(11, np.full(5, 0.2))
+        yield Case(rng.choice(classes, size=(5, 12)), weights, part=part)
 
 
 @hard_vote.mistake("The weights are ignored", keeps=0.25)
@@ -173,7 +177,7 @@ def curved_rows(rng, n_rows, n_folds):
 def out_of_fold(rng):
     X, y = np.array([[1.0], [2.0], [3.0], [4.0]]), np.array([1, 2, 4, 9])
     yield Case(Code(MEAN), X, y, np.array([0, 1, 0, 1]), note="The model predicts the mean of y.")
-    for member, n_folds in [(LINE, 3), (SMOOTHER, 5), (LINE, 4)]:
+    for member, n_folds in [(LINE, 3), (SMOOTHER, 5), (LINE, 7)]:
         yield Case(Code(member), *curved_rows(rng, rng.integers(11, 18), n_folds))
 
 
@@ -203,11 +207,18 @@ def _(member, X, y, fold_of_row):
     return np.where(fold_of_row == fold_of_row.max(), 0, predictions)
 
 
+@out_of_fold.mistake("There are always five folds", keeps=0.5)
+def _(member, X, y, fold_of_row):
+    """`fold_of_row` says which folds there are. Here some rows never get a prediction."""
+    return np.where(fold_of_row < 5, checks.solution.out_of_fold(member, X, y, fold_of_row), 0)
+
+
 @checks.question(barred=ENSEMBLES)
 def stack_predict(rng):
-    for members, n_rows in [([SMOOTHER], 8), ([LINE, SMOOTHER], 20), ([SMOOTHER, LINE], 25)]:
+    stacks = [([SMOOTHER], 8, 4), ([LINE, SMOOTHER], 20, 3), ([SMOOTHER, LINE], 25, 7)]
+    for members, n_rows, n_folds in stacks:
         X_new = curved_rows(rng, 4, 2)[0]
-        yield Case(Code(f"[{', '.join(members)}]"), *curved_rows(rng, n_rows, 4), X_new)
+        yield Case(Code(f"[{', '.join(members)}]"), *curved_rows(rng, n_rows, n_folds), X_new)
 
 
 def columns(members, X, y, X_new):
@@ -255,9 +266,9 @@ def _(members, X, y, fold_of_row, X_new):
 
 @checks.question(barred=ALGORITHMS)
 def honest_column(rng):
-    for n_rows, n_features, k in [(9, 4, 1), (16, 12, 2), (20, 15, 3)]:
+    for n_rows, n_features, k, n_folds in [(9, 4, 1, 3), (16, 12, 2, 4), (21, 15, 3, 7)]:
         X, y = rng.normal(size=(n_rows, n_features)).round(2), rng.normal(size=n_rows).round(2)
-        yield Case(X, y, rng.permutation(n_rows) % 3, k)
+        yield Case(X, y, rng.permutation(n_rows) % n_folds, k)
 
 
 @honest_column.mistake("The leak is still there")
@@ -288,6 +299,12 @@ def _(X, y, fold_of_row, k):
     train = fold_of_row != 0
     kept = X[:, checks.solution.strongest(X[train], y[train], k)]
     return checks.solution.out_of_fold(checks.solution.linear, kept, y, fold_of_row)
+
+
+@honest_column.mistake("There are always five folds", keeps=0.5)
+def _(X, y, fold_of_row, k):
+    """`fold_of_row` says which folds there are. Here some rows never get a prediction."""
+    return np.where(fold_of_row < 5, checks.solution.honest_column(X, y, fold_of_row, k), 0)
 
 
 @checks.question(barred=[], atol=1e-3, slow=True)

@@ -16,6 +16,11 @@ def right_hard_vote(labels, weights):
     return [max(sorted(tally), key=tally.get) for tally in tallies]
 
 
+def right_hard_vote__by_shares_of_the_vote(labels, weights):
+    classes, shares = np.unique(labels), weights / weights.sum()
+    return classes[np.argmax([shares @ (labels == each) for each in classes], axis=0)]
+
+
 def wrong_hard_vote__tie_goes_to_the_first_member(labels, weights):
     return [Counter(np.repeat(row, weights).tolist()).most_common(1)[0][0] for row in labels.T]
 
@@ -52,6 +57,15 @@ def right_out_of_fold(member, X, y, fold_of_row):
     return pd.Series([member(X[rows], y[rows], X[[i]])[0] for i, rows in enumerate(others)])
 
 
+def right_out_of_fold__by_keyword(member, X, y, fold_of_row):
+    others = fold_of_row[:, None] != fold_of_row
+    return [member(X_train=X[rows], y_train=y[rows], X_new=X)[i] for i, rows in enumerate(others)]
+
+
+def wrong_out_of_fold__five_folds(member, X, y, fold_of_row):
+    return np.where(fold_of_row < 5, right_out_of_fold(member, X, y, fold_of_row), 0)
+
+
 def wrong_out_of_fold__leaves_out_one_row(member, X, y, fold_of_row):
     return right_out_of_fold(member, X, y, np.arange(len(y)))
 
@@ -76,6 +90,10 @@ def right_honest_column(X, y, fold_of_row, k):
         return X_new[:, kept] @ coefficients[:-1] + coefficients[-1]
 
     return right_out_of_fold(member, X, y, fold_of_row)
+
+
+def wrong_honest_column__five_folds(X, y, fold_of_row, k):
+    return np.where(fold_of_row < 5, right_honest_column(X, y, fold_of_row, k), 0)
 
 
 def right_neighbourhood_weights(X, y, neighbourhood):
