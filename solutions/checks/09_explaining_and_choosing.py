@@ -73,6 +73,9 @@ def _(predict, X, feature, grid):
     return means
 
 
+UNSORTED = "A grid need not be sorted."
+
+
 def surface_and_table(dependence_surface, predict, X, features, grids):
     """Your function is called once, and X is then compared with a copy made before."""
     before = X.copy()
@@ -90,6 +93,7 @@ def dependence_surface(rng):
     for features in ([0, 2], [2, 1], [1, 0]):
         grids = [np.sort(rng.normal(size=n).round(2)).tolist() for n in (3, 2)]
         yield Case(black_box(rng), rng.normal(size=(6, 3)).round(1), features, grids)
+    yield Case(squares, X, [0, 1], [[1.0, 0.0], [3.0, 1.0, 2.0]], note=UNSORTED)
     yield Case(
         squares, X.astype(int), [1, 2], [[0.5, 2.5], [1.5]], note="X holds integers.", part=INTEGERS
     )
@@ -114,6 +118,12 @@ def _(predict, X, features, grids):
     return checks.solution.dependence_surface(predict, X, features, grids)
 
 
+@dependence_surface.mistake("The grids are sorted", keeps=0.75)
+def _(predict, X, features, grids):
+    """Keep each grid's values in the order in which they are given."""
+    return checks.solution.dependence_surface(predict, X, features, [sorted(g) for g in grids])
+
+
 def curves_and_steps(curves):
     return {"curves": curves, "steps along each curve": np.diff(curves)}
 
@@ -125,6 +135,7 @@ def curves_and_steps(curves):
 )
 def centred_ice(rng):
     yield Case(PRODUCT, np.array([[1.0, 1.0], [2.0, 3.0]]), 0, [1.0, 2.0, 4.0])
+    yield Case(PRODUCT, np.array([[1.0, 1.0], [2.0, 3.0]]), 0, [2.0, 4.0, 1.0], note=UNSORTED)
     for feature in range(3):
         X = rng.normal(size=(5, 3)).round(1)
         yield Case(black_box(rng), X, feature, np.sort(rng.normal(size=4).round(2)))
@@ -165,6 +176,12 @@ def _(predict, X, feature, grid):
 def _(predict, X, feature, grid):
     """The result needs a row for each row of X, and a column for each value of the grid."""
     return checks.solution.centred_ice(predict, X, feature, grid).T
+
+
+@centred_ice.mistake("The grid is sorted", keeps=0.75)
+def _(predict, X, feature, grid):
+    """Keep the grid's values in the order in which they are given."""
+    return checks.solution.centred_ice(predict, X, feature, sorted(grid))
 
 
 @checks.question(barred=ALGORITHMS)

@@ -37,6 +37,10 @@ def right_centred_ice(predict, X, feature, grid):
     return curves
 
 
+def wrong_centred_ice__sorts_the_grid(predict, X, feature, grid):
+    return right_centred_ice(predict, X, feature, np.unique(grid))
+
+
 def right_group_weight(size, p):
     return 1 / (p * math.comb(p - 1, size))
 
