@@ -16,6 +16,9 @@ MAX_TRIALS = 20  # of one answer, while the cells run
 MAX_SECOND_TRIALS = 3  # of one answer, with the solution standing in for earlier ones
 GRADESCOPE_MINUTES = 10  # its default time-out
 
+# In multiples of the time limit, summed over an answer's cases. The self-check has half as many.
+ALL_CASES = 3
+
 # In multiples of the time limit, summed over a notebook's cells.
 SKIP_SCRATCH_AFTER = 5
 SKIP_EVERYTHING_AFTER = 15
@@ -25,5 +28,5 @@ SKIP_EVERYTHING_AFTER = 15
 class Limits:
     """The limits that an instructor can change."""
 
-    seconds: float = 20  # for each cell, and for each question
+    seconds: float = 20  # for each cell, and for each case
     megabytes: int = 2048

@@ -44,6 +44,17 @@ def test_a_disaster_between_two_answers_in_one_cell_costs_nothing(grade, name):
     assert [remark.startswith("Cell 2:") and cause in remark for remark in result.remarks] == [True]
 
 
+def test_a_slow_right_answer_has_three_limits_for_all_its_cases(grade):
+    # The grader has six cases of `centre`, twice as many as the self-check.
+    def pausing(seconds):
+        body = f"import time\nend = time.process_time() + {seconds}\n"
+        body += f"while time.process_time() < end: pass\n{toy.BODIES['centre']}"
+        return grade(cells(centre=body), seconds=0.5).by_name["centre"]
+
+    assert pausing(0.12).is_correct
+    assert "the time limit of 1.5 seconds" in pausing(0.35).detail
+
+
 def test_a_flood_past_python_and_a_huge_result_are_stopped(grade):
     flood = "import os\nwhile True: os.write(1, b'x' * 10**5)"
     assert grade(cells(peak=flood), seconds=0.4).passed == ALL - {"peak"}

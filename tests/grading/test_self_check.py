@@ -104,6 +104,14 @@ def test_a_check_leaves_the_students_random_state_alone(capsys):
     assert after_check.endswith(check_cell(source.format(""), capsys))
 
 
+def test_a_right_answer_that_may_be_too_slow_for_the_grader_is_told_so(capsys, monkeypatch):
+    source = "def chance_drawn(n, m): return 1 - (1 - 1 / n) ** m\ncheck('chance_drawn')"
+    assert "time limit" not in check_cell(source, capsys)
+    monkeypatch.setattr("course_lib.classroom.checking.checker.SLOW_SECONDS", -1)
+    said = check_cell(source, capsys)
+    assert said.startswith("✓") and "time limit" in said
+
+
 def agrees(expected, result):
     got = restore_series(json.loads(json.dumps(plain(result))))
     return difference(plain(expected), got, Tolerance(1e-4, 1e-6)) is None

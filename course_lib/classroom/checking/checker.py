@@ -1,6 +1,7 @@
 """The `check` that follows each question in an exercise notebook."""
 
 import inspect
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,9 @@ from course_lib.classroom.checking.dependence import built_on, names_used, wait_
 from course_lib.classroom.checking.key import Question, public_key
 from course_lib.classroom.checking.verdict import judge_function
 from course_lib.classroom.errors import CourseError
+from course_lib.classroom.limits import Limits
+
+SLOW_SECONDS = 0.8 * Limits.seconds
 
 
 class Checker:
@@ -34,12 +38,19 @@ class Checker:
         if not callable(answer):
             print(f"✗ `{question.answer}` is not a function now. Run the cell that defines it.")
             return
+        started = time.monotonic()
         verdict = judge_function(question, answer)
+        seconds = time.monotonic() - started
         if not verdict.is_correct:
             earlier = built_on(key, question, names_used(answer))
             if culprit := next((q.answer for q in earlier if not _passes(q, variables)), None):
                 wait_for(verdict, culprit)
         print(verdict.sign, verdict)
+        if verdict.score and seconds > SLOW_SECONDS:
+            print(
+                f"That took {seconds:.0f} seconds. If it is as slow when you check again, make it "
+                "quicker: the grader has a time limit, and may be slower than this computer."
+            )
 
     @contextmanager
     def when_answered(self) -> Iterator[None]:

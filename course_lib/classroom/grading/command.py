@@ -64,7 +64,7 @@ def register(subparsers: Any) -> None:
             type=at_least(0.1, float),
             default=Limits.seconds,
             metavar="SECONDS",
-            help="for each cell and each question (default: %(default)s)",
+            help="for each cell and each case of a question (default: %(default)s)",
         )
         parser.add_argument(
             "--memory-limit",

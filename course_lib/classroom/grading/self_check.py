@@ -35,7 +35,9 @@ def check_notebook(path: Path, limits: Limits) -> tuple[str, bool]:
         key = submission.recognise(map(public_key, public_names()))
     except Unreadable as problem:
         raise CourseError(f"{path}: {problem}.") from None
-    result = Grader(Unconfined(warm_caches()), limits).grade(submission, key, _data(key, path))
+    # Less time than the grader gives, which has more cases and may have a slower machine.
+    grader = Grader(Unconfined(warm_caches()), limits, all_cases=1)
+    result = grader.grade(submission, key, _data(key, path))
     lines = [key.title, "", *map(str, result.verdicts), ""]
     if result.remarks:
         lines += ["About your cells, counted from the top:", *result.remarks, ""]

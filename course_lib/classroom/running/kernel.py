@@ -34,8 +34,10 @@ class Kernel:
         start: Callable[[], AnyProcess],
         pace: Callable[[], float],
         answers: Sequence[str] = (),
+        all_cases: int = 1,
     ) -> None:
         self._start, self._pace, self._answers = start, pace, list(answers)
+        self._all_cases = all_cases  # how many time limits an answer's cases have together
         self.process = start()
         self.seconds = self.process.limits.seconds
         self.history: list[str] = []  # the code that a new process must repeat
@@ -72,7 +74,7 @@ class Kernel:
         outcome = self.process.request(message, since + allowed)
         if outcome.problem == "time":
             limit = f"the time limit of {allowed:g} seconds"
-            outcome.detail = f"It ran past {limit}. Is there an endless loop?"
+            outcome.detail = f"It ran past {limit}. Is there an endless loop, or a very slow one?"
         return outcome
 
     def go_to(self, history: Sequence[str]) -> None:
@@ -110,17 +112,22 @@ class Kernel:
                 relay = solution.offer(replaced) if solution else None
                 started, allowed = self.process.clock(), self._allowed()
             request = [question.answer, list(replaced), case.inputs, question.call, question.barred]
-            outcome = self._request({"ask": request}, started, allowed)
+            for_this, for_all = (
+                (self.process.clock(), allowed),
+                (started, self._all_cases * allowed),
+            )
+            period = min(for_this, for_all, key=sum)  # whichever ends first
+            outcome = self._request({"ask": request}, *period)
             while outcome.problem == "paused":
                 if relay is None or (reply := relay(outcome.result)).problem != "paused":
                     self.process.close()
                     return Attempt(None, "crash", "It wrote to the grader's own channel.")
-                outcome = self._request({"resume": reply.result}, started, allowed)
+                outcome = self._request({"resume": reply.result}, *period)
             return outcome
 
         verdict = judge(question, ask)
-        # Loops in several parts count as one, or a few answers could use up the others' time.
-        self.spent += first.clock() - started if first.alive else self.seconds
+        # A trial counts as one limit at most, or a few answers could use up the others' time.
+        self.spent += min(first.clock() - started, self.seconds) if first.alive else self.seconds
         if self.process is not first:  # it is not paused where the caller left the first one
             self.process.close()
             self.history = history

@@ -15,6 +15,7 @@ from course_lib.classroom.checking.dependence import built_on, wait_for
 from course_lib.classroom.checking.key import Key, Question
 from course_lib.classroom.checking.verdict import Result, Verdict
 from course_lib.classroom.limits import (
+    ALL_CASES,
     MAX_SECOND_TRIALS,
     MAX_TRIALS,
     SKIP_EVERYTHING_AFTER,
@@ -44,6 +45,7 @@ class Grader:
     limits: Limits = Limits()
     cancel: threading.Event = field(default_factory=threading.Event)
     pace: Callable[[], float] = lambda: math.inf  # a shorter time limit, when time is running out
+    all_cases: int = ALL_CASES
 
     def grade(
         self,
@@ -72,7 +74,7 @@ class Grader:
                 return kernel
 
             answers = [question.answer for question in key.questions]
-            kernel = Kernel(lambda: start(self.confinement), self.pace, answers)
+            kernel = Kernel(lambda: start(self.confinement), self.pace, answers, self.all_cases)
             session = _Session(kernel, submission, key, on_verdict)
             session.run()
             verdicts: dict[str, Verdict] = {}
