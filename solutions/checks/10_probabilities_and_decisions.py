@@ -75,6 +75,8 @@ def _(truth, predicted, classes):
 )
 def auc_from_ranks(rng):
     yield Case(np.array([0, 1, 0, 1, 0]), np.array([0.1, 0.4, 0.6, 0.9, 0.3]))
+    note = "These scores are worse than chance."
+    yield Case(np.array([1, 0, 1, 1, 0]), np.array([0.1, 0.4, 0.6, 0.3, 0.9]), note=note)
     tied = np.array([1, 1, 0, 0, 0]), np.array([0.8, 0.5, 0.6, 0.5, 0.2])
     yield Case(*tied, note="Two rows tie.", part=TIED)
     for n, decimals in [(11, None), (21, 1), (31, None), (41, 1)]:
@@ -108,13 +110,14 @@ def cheapest_review(rng):
     amount = np.array([70, 30, 20, 50, 40])
     for order in (1, -1):
         yield Case(y[::order], score[::order], amount[::order], 10, note="Two thresholds tie.")
-    yield Case(1 - y, score, amount, 3, note="Review every payment.")
+    # These scores lie on no round grid of thresholds.
+    yield Case(1 - y, score / 16, amount, 3, note="Review every payment.")
     note = "Payments with equal scores are flagged together."
     yield Case(y, np.array([0.3, 0.3, 0.3, 0.9, 0.3]), np.full(5, 25), 10, note=note)
     note = "Reviewing nothing would be cheaper, but the threshold must be one of the scores."
     yield Case(1 - y, score, amount, 100, note=note, part=NO_SAVING)
-    for n in (12, 20, 30, 30):
-        y, score = scored_rows(rng, n, 1)
+    for n, decimals in [(12, 1), (20, None), (30, 1), (30, 1)]:
+        y, score = scored_rows(rng, n, decimals)
         amount, review_cost = rng.integers(5, 90, n), int(rng.integers(12, 25))
         saves = checks.solution.cheapest_review(y, score, amount, review_cost)[1] < amount @ y
         yield Case(y, score, amount, review_cost, part="" if saves else NO_SAVING)

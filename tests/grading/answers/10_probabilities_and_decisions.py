@@ -50,6 +50,11 @@ def right_auc_from_ranks(y, score):
     return pd.Series(score).rank() @ y, pairs.mean()
 
 
+def wrong_auc_from_ranks__never_below_a_half(y, score):
+    rank_sum, auc = right_auc_from_ranks(y, score)
+    return rank_sum, max(auc, 1 - auc)
+
+
 def right_cheapest_review(y, score, amount, review_cost):
     change = pd.Series(review_cost - y * amount).groupby(score).sum()
     totals = y @ amount + change.iloc[::-1].cumsum()
@@ -64,6 +69,12 @@ def wrong_cheapest_review__parts_equal_scores(y, score, amount, review_cost):
 
 def wrong_cheapest_review__tries_only_the_scores_of_frauds(y, score, amount, review_cost):
     totals = {s: review_cost * sum(score >= s) + amount @ (y * (score < s)) for s in score[y == 1]}
+    return min(totals.items(), key=lambda pair: (pair[1], -pair[0]))
+
+
+def wrong_cheapest_review__tries_a_grid(y, score, amount, review_cost):
+    grid = [s for s in np.arange(101) / 100 if s <= score.max()]
+    totals = {s: review_cost * sum(score >= s) + amount @ (y * (score < s)) for s in grid}
     return min(totals.items(), key=lambda pair: (pair[1], -pair[0]))
 
 
