@@ -81,7 +81,7 @@ def price_reached(rng):
     yield case(*four, 0.125)
     yield case(np.array([150, 90, 150, 200]), np.array([1, 4, 2, 1]) / 8, 0.5)
     yield case(np.array([100, 200]), np.array([51, 49]), 0.5, note="It is close.")
-    yield case(np.array([100, 101]), np.ones(2), 0.75)
+    yield case(np.array([100.25, 100.5]), np.ones(2), 0.75)
     for chance in rng.choice([0.25, *LEVELS], size=6).tolist():
         prices, weights = rng.integers(80, 300, size=12), rng.integers(1, 10, size=12)
         # An odd total is never met exactly, where rounding could fail a sum of shares.
@@ -206,6 +206,10 @@ def scaled_interval(rng):
     yield Case(*known, *new, 0.5)
     yield Case(*known, *new, 0.75, note=JUST_ENOUGH, part=TOO_FEW)
     yield Case(*known, *new, 0.8, part=TOO_FEW)
+    pred, scale = np.arange(-3, 4), np.array([0.5, 0.25, 1, 0.5, 0.25, 0.5, 0.25])
+    y = pred + scale * [2, -4, 0, -2, 1, 3, 2]
+    note = "Some scores are equal, and the targets can be negative."
+    yield Case(y, pred, scale, np.array([-1.5, 0.25]), np.array([0.25, 2]), 0.625, note=note)
     drawn = zip(rng.integers(15, 30, 4), LEVELS, strict=True)
     for n, level in [(16, 0.75), (15, 0.875), (18, 0.625), *drawn]:
         yield scaled_case(rng, n, level)
@@ -263,6 +267,8 @@ def corrections_by_group(rng):
     ends = np.full(6, 100), np.full(6, 200)
     yield Case(y, *ends, groups, 0.5)
     yield Case(y, *ends, groups, 0.75, note=JUST_ENOUGH, part=TOO_FEW)
+    y, ends = np.array([210, 100, 240, 200, 90, 200, 230]), (np.full(7, 100), np.full(7, 200))
+    yield Case(y, *ends, np.full(7, "flat"), 0.625, note="Equal scores each have a rank.")
     for level in LEVELS:
         sizes = {"farm": 16, "flat": 15, "loft": 18, "villa": rng.integers(17, 24)}
         yield grouped_case(rng, sizes, level)

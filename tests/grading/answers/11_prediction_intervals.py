@@ -62,6 +62,10 @@ def right_price_reached__by_adding_shares(prices, weights, chance):
     return prices[order][np.argmax(np.cumsum(weights[order] / sum(weights)) >= chance)]
 
 
+def wrong_price_reached__a_whole_number(prices, weights, chance):
+    return int(right_price_reached(prices, weights, chance))
+
+
 def right_losses_by_quantile(y, predicted, taus):
     return [
         [mean_pinball_loss(y, table[:, j], alpha=tau) for j, tau in enumerate(taus)]
@@ -87,9 +91,30 @@ def wrong_scaled_interval__largest_score_when_too_few(
     return pred_new - reach, pred_new + reach
 
 
+def wrong_scaled_interval__counts_equal_scores_once(
+    y_cal, pred_cal, scale_cal, pred_new, scale_new, level
+):
+    reach = correction(np.unique(abs(y_cal - pred_cal) / scale_cal), level) * scale_new
+    return pred_new - reach, pred_new + reach
+
+
+def wrong_scaled_interval__no_end_below_zero(*inputs):
+    ends = right_scaled_interval(*inputs)
+    return ends.clip(0) if np.isfinite(ends).all() else ends
+
+
+def wrong_scaled_interval__no_scale_below_one(y_cal, pred_cal, scale_cal, *others):
+    return right_scaled_interval(y_cal, pred_cal, scale_cal.clip(1), *others)
+
+
 def right_corrections_by_group(y, low, high, groups, level):
     scores = pd.Series(abs(y - (low + high) / 2) - (high - low) / 2)
     return scores.groupby(groups).agg(correction, level).to_dict()
+
+
+def wrong_corrections_by_group__counts_equal_scores_once(y, low, high, groups, level):
+    scores = np.maximum(low - y, y - high)
+    return {group: correction(set(scores[groups == group]), level) for group in groups}
 
 
 def right_enough_bicycles(X, y, X_cal, y_cal, X_new, level):
