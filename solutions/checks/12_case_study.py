@@ -16,12 +16,12 @@ def as_hhmm(minutes):
 
 @checks.question(barred=ALGORITHMS, parts=[Part("within one day"), Part("across midnight")])
 def minutes_late(rng):
-    yield Case(np.array([1759, 600, 900]), np.array([1800, 554, np.nan]))
+    yield Case(np.array([1759, 600, 900, 730]), np.array([1800, 554, np.nan, 730]))
     for _ in range(3):
         scheduled = rng.integers(300, 1100, size=6)
         yield Case(as_hhmm(scheduled), as_hhmm(scheduled + rng.integers(-20, 300, size=6)))
-    scheduled = np.array([2225, 2300, 5, 1200, 1200, 100])
-    actual = np.array([15, 2400, 2358, 1000, 959, 2300])
+    scheduled = np.array([2225, 2300, 5, 1200, 1200, 100, 100, 2350, 2400])
+    actual = np.array([15, 2400, 2358, 1000, 959, 2300, 2259, 0, 10])
     yield Case(scheduled, actual, part="across midnight")
     for _ in range(2):
         scheduled = rng.integers(1200, 1440, size=6)
@@ -65,6 +65,11 @@ def latest_reading(rng):
         weather.loc[3, "temp"] = np.nan
         departures = utc(rng.permutation([12.5, 13, 15.5, 18.25, 21, 26]))
         yield Case(departures, weather, "temp", 2, part="gaps in the weather")
+    weather = readings(rng, np.array([10, 11, 12, 13, 14, 40]))
+    weather["precip"] = [np.nan, 0.25, 0, np.nan, np.nan, 0.5]
+    departures = utc(np.array([16.5, 12.5, 42, 13, 16.5, 41.5]))
+    note = "The first reading is missing, 0 is a reading, and no reading is too old."
+    yield Case(departures, weather, "precip", 1, note=note, part="gaps in the weather")
 
 
 @latest_reading.mistake("An hour that has not ended")
@@ -113,6 +118,9 @@ def split_by_day(rng):
     yield Case(as_dates([3, 0, 4, 1, 3, 2]), 2, 0)
     yield Case(as_dates([9, 0, 6, 5, 9, 2]), 4, 0, note="Some days have no rows.")
     yield Case(as_dates([5, 0, 4, 1, 3, 2, 6]), 2, 2, part="with a gap")
+    dates = as_dates([-16, -25, -20, -23, -21, -16, -17, -24])
+    note = "A day of the gap has no rows, and nor has the validation set's first day."
+    yield Case(dates, 3, 2, note=note, part="with a gap")
     for gap, part in [(0, ""), (0, ""), (1, "with a gap"), (3, "with a gap")]:
         days = rng.permutation([*range(8, 18), *rng.integers(22, size=8)])
         yield Case(as_dates(days), int(rng.integers(5, 8)), gap, part=part)
@@ -211,6 +219,15 @@ def suspects(rng):
     }
     note = "A column can be in both lists, and each is judged on its own rows."
     yield Case(pd.DataFrame(X), pd.Series([1] * 7 + [0] * 3), note=note)
+    X = {
+        "a": [1] * 16,
+        "b": ["x"] * 12 + ["y"] * 4,
+        "c": [gap] * 11 + [2, gap, 1, 2, 3],
+        "d": [1] * 13 + [0] * 3,
+        "e": [1] * 10 + [-1] * 6,
+    }
+    note = "In an AUC, a tie counts as half. Text is never loud, and all the gaps must agree."
+    yield Case(pd.DataFrame(X), pd.Series([1] * 12 + [0] * 4), note=note)
     for _ in range(4):
         yield planted_leaks(rng)
 
@@ -237,7 +254,8 @@ def _(X, y):
 
 @checks.question(barred=ALGORITHMS, parts=[Part("numbers"), Part("labels"), Part("missing values")])
 def unfamiliar(rng):
-    yield Case(pd.DataFrame({"wind": [5, 20, 10]}), pd.DataFrame({"wind": [4, 5, 12, 20, 25]}))
+    old, new = [5, 20, 10], [4.75, 5, 12, 20, 20.25]
+    yield Case(pd.DataFrame({"wind": old}), pd.DataFrame({"wind": new}))
     for _ in range(3):
         old = pd.DataFrame(rng.integers(10, 30, size=(6, 2)), columns=["wind", "temp"])
         new = pd.DataFrame(rng.integers(0, 40, size=(9, 2)), columns=["temp", "wind"])
@@ -248,6 +266,9 @@ def unfamiliar(rng):
         gappy_old = old.assign(wind=old["wind"].mask(old.index == 2))
         gappy_new = new.mask(np.c_[new.index < 2, new.index > 5])
         yield Case(gappy_old, gappy_new, part="missing values")
+    old = pd.DataFrame({"origin": ["JFK", "LGA"], "temp": [-5, 3], "dest": ["ATL", "BOS"]})
+    new = pd.DataFrame({"dest": ["JFK", "BOS"], "origin": ["ATL", "BOS"], "temp": [-4, 0]})
+    yield Case(old, new, note="Each column is compared with its own past.", part="labels")
     old = pd.DataFrame({"carrier": ["AA", "UA"], "dest": ["ATL", np.nan]})
     new = pd.DataFrame({"carrier": ["AA", np.nan, "UA"], "dest": [np.nan, "ATL", "ATL"]})
     yield Case(old, new, note="Text can be missing too.", part="missing values")

@@ -47,6 +47,15 @@ def right_minutes_late(scheduled, actual):
     return delays
 
 
+def wrong_minutes_late__half_a_day_late_is_early(scheduled, actual):
+    delay = (actual // 100 - scheduled // 100) * 60 + actual % 100 - scheduled % 100
+    return delay + 1440 * (delay < -120) - 1440 * (delay > 720)
+
+
+def wrong_minutes_late__zero_is_missing(scheduled, actual):
+    return right_minutes_late(scheduled, np.where(actual > 0, actual, np.nan))
+
+
 def right_latest_reading(departures, weather, column, notice):
     ends = pd.to_datetime(weather["time_hour"]) + pd.Timedelta(minutes=60)
     found = []
@@ -60,10 +69,44 @@ def wrong_latest_reading__drops_rows_with_any_gap(departures, weather, column, n
     return right_latest_reading(departures, weather.dropna(), column, notice)
 
 
+def wrong_latest_reading__drops_the_gaps_of_one_column(departures, weather, column, notice):
+    ends = pd.to_datetime(weather["time_hour"]) + pd.Timedelta(hours=1 + notice)
+    readings = weather.set_index(ends).dropna(subset="temp")[column]
+    return readings.reindex(pd.to_datetime(departures), method="ffill")
+
+
+def wrong_latest_reading__fills_backwards_too(departures, weather, column, notice):
+    return right_latest_reading(departures, weather.ffill().bfill(), column, notice)
+
+
+def wrong_latest_reading__zero_is_missing(departures, weather, column, notice):
+    return right_latest_reading(departures, weather.replace(0, np.nan), column, notice)
+
+
+def wrong_latest_reading__looks_back_one_day(departures, weather, column, notice):
+    ends = pd.to_datetime(weather["time_hour"]) + pd.Timedelta(hours=1 + notice)
+    readings = weather[column].set_axis(ends).dropna()
+    return readings.reindex(pd.to_datetime(departures), method="ffill", tolerance="24h")
+
+
 def right_split_by_day(dates, n_days, gap):
     days = [date.fromisoformat(text).toordinal() for text in dates]
     first = max(days) - n_days + 1
     return [day < first - gap for day in days], [day >= first for day in days]
+
+
+def wrong_split_by_day__gap_before_the_first_validation_row(dates, n_days, gap):
+    days, validation = pd.to_datetime(dates), right_split_by_day(dates, n_days, gap)[1]
+    return days < days[validation].min() - pd.Timedelta(days=gap), validation
+
+
+def wrong_split_by_day__gap_of_days_that_have_rows(dates, n_days, gap):
+    earlier, validation = right_split_by_day(dates, n_days, 0)
+    return dates.isin(sorted(set(dates[earlier]), reverse=True)[gap:]), validation
+
+
+def wrong_split_by_day__ignores_the_year(dates, n_days, gap):
+    return right_split_by_day("2013" + dates.str[4:], n_days, gap)
 
 
 def right_suspects(X, y):
@@ -74,6 +117,26 @@ def right_suspects(X, y):
             loud.append(name)
     gaps = X.isna()
     return loud, [name for name in X if gaps[name].sum() > 4 and y[gaps[name]].std() == 0]
+
+
+def wrong_suspects__a_tie_is_a_loss(X, y):
+    loud = []
+    for name in X.select_dtypes("number"):
+        ones, zeros = X[name][y == 1].dropna(), X[name][y == 0].dropna()
+        if abs(np.greater.outer(ones.to_numpy(), zeros.to_numpy()).mean() - 0.5) > 0.4:
+            loud.append(name)
+    return loud, right_suspects(X, y)[1]
+
+
+def wrong_suspects__text_can_be_loud(X, y):
+    codes = {name: X[name].rank() for name in X.select_dtypes(exclude="number")}
+    return right_suspects(X.assign(**codes), y)
+
+
+def wrong_suspects__nearly_all_the_gaps(X, y):
+    gaps = X.isna()
+    quiet = [name for name in X if gaps[name].sum() > 4 and abs(y[gaps[name]].mean() - 0.5) > 0.4]
+    return right_suspects(X, y)[0], quiet
 
 
 def right_unfamiliar(old, new):
@@ -95,6 +158,17 @@ def wrong_unfamiliar__missing_text_is_a_label(old, new):
 
 def wrong_unfamiliar__any_new_value(old, new):
     return {name: 1 - new[name].isin(old[name]).mean() for name in old}
+
+
+def wrong_unfamiliar__labels_of_any_column(old, new):
+    text = old.select_dtypes(exclude="number")
+    seen = set(text.stack().dropna())
+    pooled = {name: new[name].where(~new[name].isin(seen), old[name][0]) for name in text}
+    return right_unfamiliar(old, new.assign(**pooled))
+
+
+def wrong_unfamiliar__whole_numbers(old, new):
+    return right_unfamiliar(old.round(), new.round())
 
 
 WEATHER = ["temp", "humid", "wind_speed", "precip", "pressure", "visib"]
