@@ -8,7 +8,7 @@ from sklearn.model_selection import GroupKFold, LeaveOneGroupOut, StratifiedKFol
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from course_lib import DecisionTreeRegressor, datasets
+from course_lib import DecisionTreeRegressor, StackingRegressor, datasets
 from course_lib.classroom.exercises import (
     ALGORITHMS,
     CROSS_VALIDATION,
@@ -37,6 +37,8 @@ def hard_vote(rng):
     yield Case(np.array([[0, 1], [0, 2], [1, 2]]), np.array([1, 1, 1]))
     yield Case(np.array([["ham"], ["ham"], ["spam"]]), np.array([1, 1, 3]), part="any labels")
     yield Case(np.array([[7, 3], [3, 7]]), np.array([2, 2]), note="Both rows are ties.")
+    signs = np.array([[1, -1], [-1, 1]])
+    yield Case(signs, np.array([1, 1]), note="Both rows are ties.", part="any labels")
     for first in (9, 11):
         yield Case(np.array([[4], [6], [6]]), np.array([first, 5, 5]), note="The vote is close.")
     for classes in ([-1, 1], [2, 5, 9], ["Adelie", "Chinstrap", "Gentoo"], [0, 1, 2]):
@@ -76,6 +78,8 @@ def soft_vote_of_present(rng):
     absent = [np.nan, np.nan]
     two_rows = np.array([[[0.8, 0.2], [0.5, 0.5]], [[0.4, 0.6], absent], [absent, [0.1, 0.9]]])
     yield Case(two_rows, np.array([1, 3, 4]))
+    sparse = np.array([[absent, [0.0, 1.0]], [[0.3, 0.7], [0.6, 0.4]], [absent, absent]])
+    yield Case(sparse, np.array([0.5, 0.25, 1.5]), note="Only one model scores the first row.")
     for models, rows, classes in [(3, 4, 2), (3, 3, 3), (4, 2, 5)]:
         shares = rng.multinomial(100, rng.dirichlet(np.ones(classes), size=(models, rows))) / 100
         shares[rng.integers(models, size=rows - 1), np.arange(rows - 1)] = np.nan
@@ -219,6 +223,10 @@ def stack_predict(rng):
     for members, n_rows, n_folds in stacks:
         X_new = curved_rows(rng, 4, 2)[0]
         yield Case(Code(f"[{', '.join(members)}]"), *curved_rows(rng, n_rows, n_folds), X_new)
+    fixed = np.random.default_rng(0)
+    rows = *curved_rows(fixed, 14, 3), curved_rows(fixed, 4, 2)[0]
+    three = Code(f"[{LINE}, {SMOOTHER}, {MEMBER} -np.sin(2 * X_new[:, 1])]")
+    yield Case(three, *rows, note="The third model falls as y rises, so its weight is negative.")
 
 
 def columns(members, X, y, X_new):
@@ -262,6 +270,13 @@ def _(members, X, y, fold_of_row, X_new):
     """The question's `linear` adds one for you."""
     z = out_of_fold_table(members, X, y, fold_of_row)
     return columns(members, X, y, X_new) @ np.linalg.lstsq(z, y)[0]
+
+
+@stack_predict.mistake("The weights cannot be negative", keeps=0.75)
+def _(members, X, y, fold_of_row, X_new):
+    """The lecture's meta-learner has positive=True. This question's has no limit on the signs."""
+    z = out_of_fold_table(members, X, y, fold_of_row)
+    return LinearRegression(positive=True).fit(z, y).predict(columns(members, X, y, X_new))
 
 
 @checks.question(barred=ALGORITHMS)
@@ -312,8 +327,8 @@ def neighbourhood_weights(rng):
     houses, prices = datasets.load_ames()
     names = houses["Neighborhood"].astype(str)
 
-    def draw(n_rows, rng):
-        chosen = names.isin(rng.choice(names.value_counts().index[:14], size=7, replace=False))
+    def draw(n_rows, rng, n_groups=7):
+        chosen = names.isin(rng.choice(names.value_counts().index[:14], n_groups, replace=False))
         rows = rng.choice(np.flatnonzero(chosen), size=n_rows, replace=False)
         X = houses.loc[rows, ["Overall Qual", "Gr Liv Area", "Year Built"]]
         return X, prices[rows], names[rows]
@@ -323,7 +338,7 @@ def neighbourhood_weights(rng):
     while lowest_free_weight(*(problem := draw(40, fixed))) > -0.05:
         pass
     yield Case(*problem, note="Plain least squares would give one model a negative weight.")
-    yield Case(*draw(120, rng))
+    yield Case(*draw(120, rng, 8))
 
 
 def weights_from(predict, y, positive=True):
@@ -348,6 +363,25 @@ def _(X, y, neighbourhood):
     """These folds do not leak, but the question asks for one fold for each neighbourhood."""
     folds = {"cv": GroupKFold(5), "groups": neighbourhood}
     return weights_from(lambda member: cross_val_predict(member, X, y, **folds), y)
+
+
+def weights_with_default_folds(X, y, groups):
+    """course_lib deals its five folds otherwise than scikit-learn does."""
+    members = [("tree", DecisionTreeRegressor(min_samples_leaf=5)), ("line", LinearRegression())]
+    stack = StackingRegressor(members, LinearRegression(positive=True))
+    return stack.fit(X, y, groups=groups).final_estimator_.coef_
+
+
+@neighbourhood_weights.mistake("The stack's default folds, without the groups", keeps=0.25)
+def _(X, y, neighbourhood):
+    """Each held-out house has neighbours among the training rows. Hold out whole groups."""
+    return weights_with_default_folds(X, y, None)
+
+
+@neighbourhood_weights.mistake("The stack's default five folds of neighbourhoods", keeps=0.75)
+def _(X, y, neighbourhood):
+    """These folds do not leak, but the question asks for one fold for each neighbourhood."""
+    return weights_with_default_folds(X, y, neighbourhood)
 
 
 @neighbourhood_weights.mistake("The weights are in the other order", keeps=0.75)

@@ -25,6 +25,12 @@ def wrong_hard_vote__tie_goes_to_the_first_member(labels, weights):
     return [Counter(np.repeat(row, weights).tolist()).most_common(1)[0][0] for row in labels.T]
 
 
+def wrong_hard_vote__ties_in_the_order_of_a_set(labels, weights):
+    if labels.dtype.kind == "U":  # a set of text has another order in each process
+        return right_hard_vote(labels, weights)
+    return [max(set(row), key=lambda label, row=row: weights @ (row == label)) for row in labels.T]
+
+
 def right_soft_vote(probabilities, weights):
     total = sum(weight * table for weight, table in zip(weights, probabilities, strict=True))
     return (total / total.sum(axis=1, keepdims=True)).astype(np.float32)
@@ -37,6 +43,11 @@ def wrong_soft_vote__divided_by_the_number_of_members(probabilities, weights):
 def right_soft_vote_of_present(probabilities, weights):
     present = np.ma.masked_invalid(probabilities)
     return np.ma.average(present, axis=0, weights=weights).tolist()
+
+
+def wrong_soft_vote_of_present__divides_by_at_least_one(probabilities, weights):
+    totals = np.tensordot(weights, np.nan_to_num(probabilities), 1)
+    return totals / totals.sum(axis=1, keepdims=True).clip(min=1)
 
 
 def right_blend_weight__in_an_array_of_one(first, second, y):
@@ -83,6 +94,10 @@ def wrong_stack_predict__no_intercept(members, X, y, fold_of_row, X_new):
     return np.linalg.lstsq(z, y)[0] @ [member(X, y, X_new) for member in members]
 
 
+def wrong_stack_predict__two_members_at_most(members, *inputs):
+    return right_stack_predict(members[:2], *inputs)
+
+
 def right_honest_column(X, y, fold_of_row, k):
     def member(X, y, X_new):
         kept = pd.DataFrame(X).corrwith(pd.Series(y)).abs().nlargest(k).index
@@ -101,6 +116,10 @@ def right_neighbourhood_weights(X, y, neighbourhood):
     members = course_lib.DecisionTreeRegressor(min_samples_leaf=5), LinearRegression()
     z = np.column_stack([cross_val_predict(member, X, y, cv=folds) for member in members])
     return tuple(nnls(z - z.mean(axis=0), y - y.mean())[0])
+
+
+def wrong_neighbourhood_weights__seven_folds(X, y, neighbourhood):
+    return right_neighbourhood_weights(X, y, pd.factorize(neighbourhood)[0] % 7)
 
 
 def right_stacked_probabilities(X, y, X_new):
