@@ -66,7 +66,7 @@ def _(g, h, reg_lambda, v0):
     return checks.solution.leaf_value_towards(g, h, reg_lambda, -v0)
 
 
-EDGES = "nothing missing, and a value on the threshold"
+EDGES = "ties, a value on the threshold, and negative values"
 
 
 @checks.question(
@@ -86,6 +86,10 @@ def gain_with_missing(rng):
         note="Nothing is missing, and 5 goes left.",
         part=EDGES,
     )
+    even = np.array([1.0, 2.0, np.nan]), np.array([1.0, 1.0, -2.0]), np.array([1.0, 1.0, 2.0])
+    yield Case(*even, 1.5, 1.0, note="Both directions give the same gain.", part=EDGES)
+    below_zero = debts - 10, np.append(LOANS_G, [0.5, 0.5]), np.full(10, 0.25)
+    yield Case(*below_zero, -5.0, 1.0, note="The values are negative. −5 goes left.", part=EDGES)
     alike = np.array([1.0, 2.0, 3.0, np.nan]), np.array([1.0, 1.0, 1.0, 0.5]), np.ones(4)
     yield Case(*alike, 1.5, 4.0, note="With λ, both gains can be negative.", part="the gain")
     for reg_lambda in (0.5, 1.0, 5.0):
@@ -256,6 +260,7 @@ def stop_on_folds(rng):
     yield Case(two_folds(70, 75, 80), 2, note="The array ends first.")
     yield Case(two_folds(70, 80, 75), 3, note="The array ends first, after its best round.")
     yield Case(two_folds(70, 80, 80, 80, 90), 2, note="Equalling the best does not beat it.")
+    yield Case(two_folds(70, 80, 80.02), 2, note="Any rise beats the best, however small.")
     yield Case(two_folds(80, 60, 65, 70, 75, 90), 3, note="It rises, but not above the best.")
     yield Case(two_folds(70, 60, 80, 75, 90), 2, note="A new best starts the count again.")
     yield Case(np.array([[70, 70, 70], [60, 72, 72], [90, 65, 65]]), 2, note="Use the mean.")
@@ -453,6 +458,10 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
 
     pipeline = search.fit(X[:600], y[:600]).best_estimator_
     loss = log_loss(y[600:], search.predict_proba(X[600:]))
+    table = pipeline[:-1].transform(X[:600])
+    reached = pd.DataFrame(table.toarray() if hasattr(table, "toarray") else table).T.to_numpy()
+    numbers = X[:600].select_dtypes("number")
+    kept = [name for name in numbers if (reached == numbers[name].to_numpy()).all(axis=1).any()]
     drawn, ranges = {}, search.param_distributions
     for name, values in (ranges if isinstance(ranges, dict) else ranges[0]).items():
         sample = values.rvs(20_000, random_state=0) if hasattr(values, "rvs") else list(values)
@@ -462,6 +471,7 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
     return {
         "target-encoded columns": sorted(encoded(pipeline, X.columns)),
         "features that reach XGBoost": pipeline[-1].n_features_in_,
+        "numeric features kept as they are": kept,
         "rounds": pipeline[-1].get_booster().num_boosted_rounds(),
         "lowest, median and highest value drawn": drawn,
         "trials": len(search.cv_results_["params"]),
@@ -483,6 +493,7 @@ def fit_your_search(income_search, label_columns, n_folds, n_trials, seed):
             of=[
                 "target-encoded columns",
                 "features that reach XGBoost",
+                "numeric features kept as they are",
                 "rounds",
                 "log loss on other rows",
             ],
@@ -499,6 +510,7 @@ def income_search(rng):
         wanted = {
             "target-encoded columns": sorted(label_columns),
             "features that reach XGBoost": len(label_columns) + 3,
+            "numeric features kept as they are": ["age", "education-num", "capital-gain"],
             "rounds": 40,
             "lowest, median and highest value drawn": {
                 "learning_rate": [near(0.1, 0.002), near(0.224, 0.01), near(0.5, 0.002)],
@@ -513,9 +525,9 @@ def income_search(rng):
         }
         return Case(label_columns, n_folds, n_trials, seed, expect=wanted)
 
-    yield case(["relationship"], 2, 2, 7)
+    yield case(["relationship"], 3, 2, 7)
     others = rng.choice(["occupation", "workclass", "native-country", "race"], 2, replace=False)
-    yield case(["marital-status", *others.tolist()], 3, 3, int(rng.integers(2**31)))
+    yield case(["marital-status", *others.tolist()], 2, 3, int(rng.integers(2**31)))
 
 
 # Questions that only older copies of the set have.

@@ -8,7 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OrdinalEncoder, TargetEncoder
+from sklearn.preprocessing import OrdinalEncoder, StandardScaler, TargetEncoder
 
 
 def right_gradient_and_hessian(y, F):
@@ -98,6 +98,24 @@ def wrong_gain_with_missing__never_negative(x, g, h, threshold, reg_lambda):
     return max(gain, 0), direction
 
 
+def wrong_gain_with_missing__only_an_empty_tie_goes_right(x, g, h, threshold, reg_lambda):
+    gain, _ = right_gain_with_missing(x, g, h, threshold, reg_lambda)
+    is_left = np.isnan(x).any() and gain == right_split_gain(g, h, ~(x > threshold), reg_lambda)
+    return gain, "left" if is_left else "right"
+
+
+def wrong_gain_with_missing__zero_stands_for_left(x, g, h, threshold, reg_lambda):
+    sides = {"right": x <= threshold, "left": np.nan_to_num(x) <= threshold}
+    gains = {name: right_split_gain(g, h, left, reg_lambda) for name, left in sides.items()}
+    return max(gains.values()), max(gains, key=gains.get)
+
+
+def wrong_gain_with_missing__strict_in_one_direction(x, g, h, threshold, reg_lambda):
+    sides = {"right": x <= threshold, "left": ~(x >= threshold)}
+    gains = {name: right_split_gain(g, h, left, reg_lambda) for name, left in sides.items()}
+    return max(gains.values()), max(gains, key=gains.get)
+
+
 def right_best_rising_split(x, g, h, reg_lambda, gamma, min_child_weight):
     values, bins = np.unique(x, return_inverse=True)
     G, H = np.bincount(bins, g).cumsum(), np.bincount(bins, h).cumsum()
@@ -131,6 +149,10 @@ def wrong_stop_on_folds__first_fold_only(accuracy, patience):
     return right_early_stopping(-accuracy[:, 0], patience)
 
 
+def wrong_stop_on_folds__rounds_the_means(accuracy, patience):
+    return right_early_stopping(-accuracy.mean(axis=1).round(1), patience)
+
+
 def right_codes_by_day(labels, days, y, prior, n_prior):
     rows = pd.DataFrame({"label": labels, "day": days, "y": y})
     daily = rows.groupby(["label", "day"])["y"].agg(["sum", "count"])
@@ -161,6 +183,10 @@ def right_income_search__nested_and_with_an_imputer(*inputs):
 
 def wrong_income_search__drops_the_numbers(*inputs):
     return right_income_search(*inputs, remainder="drop")
+
+
+def wrong_income_search__scales_the_numbers(*inputs):
+    return right_income_search(*inputs, remainder=StandardScaler())
 
 
 def wrong_income_search__scores_by_accuracy(*inputs):
