@@ -97,6 +97,8 @@ def dependence_surface(rng):
     yield Case(
         squares, X.astype(int), [1, 2], [[0.5, 2.5], [1.5]], note="X holds integers.", part=INTEGERS
     )
+    note = "X and the grids hold integers, but a mean need not be one."
+    yield Case(squares, X.astype(int), [0, 1], [[1, 2], [0, 3]], note=note, part=INTEGERS)
 
 
 @dependence_surface.mistake("Predicting for the average row")
@@ -399,8 +401,8 @@ def some_houses(rows, areas):
     parts=[Part("the partial dependence", of=0), Part("the Shapley values", of=1)],
 )
 def explain_prices(rng):
-    yield some_houses("0:2900:29", [1000.0, 1500.0, 2000.0])
-    areas = np.sort(rng.choice(np.arange(900.0, 2200.0), size=4, replace=False)).tolist()
+    yield some_houses("0:2900:29", [1500.0, 1000.0, 2000.0])
+    areas = rng.choice(np.arange(900.0, 2200.0), size=4, replace=False).tolist()
     yield some_houses(f"{rng.integers(500)}::30", areas)
 
 
@@ -414,6 +416,12 @@ def _(X, y, areas):
     floats, grid = X.astype(float), {"Gr Liv Area": areas}
     curve = partial_dependence(price_model(floats, y), floats, list(grid), custom_values=grid)
     return curve["average"][0], checks.solution.explain_prices(X, y, areas)[1]
+
+
+@explain_prices.mistake("The areas are sorted", keeps=0.75)
+def _(X, y, areas):
+    """Keep the areas in the order in which they are given."""
+    return checks.solution.explain_prices(X, y, sorted(areas))
 
 
 @explain_prices.mistake("Path-dependent values", keeps=0.5)

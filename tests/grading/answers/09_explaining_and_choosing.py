@@ -28,6 +28,12 @@ def right_dependence_surface(predict, X, features, grids):
     ]
 
 
+def wrong_dependence_surface__of_the_grids_type(predict, X, features, grids):
+    surface = np.zeros_like(np.outer(*grids))
+    surface[:] = right_dependence_surface(predict, X, features, grids)
+    return surface
+
+
 def right_centred_ice(predict, X, feature, grid):
     curves = []
     for row in X:
@@ -115,6 +121,10 @@ def right_explain_prices(X, y, areas):
         for j, inside in enumerate(known.tolist()):
             phi[j] += (value if inside else -value) / (p * math.comb(p - 1, known.sum() - inside))
     return curve, phi
+
+
+def wrong_explain_prices__sorts_the_areas(X, y, areas):
+    return right_explain_prices(X, y, sorted(areas))
 
 
 RIGHT_MUTANTS = {
