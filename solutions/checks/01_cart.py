@@ -19,6 +19,7 @@ checks = Checks(__file__)
 
 HOUSES = np.array([[60, 80, 90, 110, 160, 170, 190, 200], [50, 10, 60, 30, 5, 55, 70, 15]], float).T
 PRICES = np.array([120, 160, 130, 150, 380, 240, 260, 420], float)
+CORNERS, XOR = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0.0, 1, 1, 0])
 
 
 def shares_of(labels):
@@ -139,7 +140,7 @@ MANY, ANY_IMPURITY = "any number of children", "any impurity"
 @checks.question(barred=ALGORITHMS, parts=[Part("two children", 2), Part(MANY), Part(ANY_IMPURITY)])
 def multiway_decrease(rng):
     variance = Code("np.var")
-    y = np.array([1.0, 3, 4, 6, 8, 14])
+    y = np.array([1, 3, 4, 6, 8, 14])
     yield Case(y, np.array(["a", "a", "b", "b", "b", "c"]), variance, part=MANY)
     yield Case(y, y <= 3, variance, note="There are two children, True and False.")
     yield Case(y, np.full(6, "a"), variance, note="All the rows go to one child.", part=MANY)
@@ -240,10 +241,12 @@ def best_split(rng):
     yield split_case(HOUSES, PRICES, 4, note="There are just enough rows.", part="min_leaf")
     flat_first = np.column_stack([np.ones(8), HOUSES])
     yield split_case(flat_first, PRICES, 1, note="One feature is constant.", part="the search")
-    corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+    around_0 = np.array([[-0.25], [0.25], [0.5], [0.75], [1.5]]), np.array([9.0, 1, 2, 1, 2])
     yield split_case(
-        corners, np.array([0.0, 1, 1, 0]), 1, note="A decrease of 0 is allowed.", part=NO_GAIN
+        *around_0, 1, note="The values are fractions of both signs.", part="the search"
     )
+    for y in (XOR, np.ones(4)):
+        yield split_case(CORNERS, y, 1, note="A decrease of 0 is allowed.", part=NO_GAIN)
     yield Case(
         HOUSES, PRICES, 5, note="Eight rows cannot make two children of five.", part="min_leaf"
     )
@@ -336,6 +339,8 @@ def predict_row(rng):
         yield Case(
             stump | entry, np.array([180.0, np.nan]), note="The value is missing.", part=MISSING
         )
+    nested = stump | {"feature": 0, "missing_left": True, "left": stump}
+    yield Case(nested, np.full(2, np.nan), note="Only the root has missing_left.", part=MISSING)
     between = [0.5, 1.5, 2.5, 3.5]
     for part, values in {
         "": between,
@@ -344,7 +349,7 @@ def predict_row(rng):
     }.items():
         for _ in range(3):
             yield Case(random_tree(rng, 4), rng.choice(values, size=3), part=part)
-    chain = {"value": int(rng.integers(1000))}
+    chain = {"value": -0.25 - int(rng.integers(1000))}
     for threshold in range(7):
         chain = {"feature": 0, "threshold": threshold, "left": chain, "right": {"value": -1}}
     yield Case(chain, np.array([-0.5]), note="The tree is seven levels deep.")
@@ -410,6 +415,7 @@ def grow_tree(rng):
     yield case(HOUSES, np.repeat([1.0, 5.0], 4), 3, 1, "After one split, both sides are pure.")
     alike = np.array([[1.0], [1.0], [2.0]])
     yield case(alike, np.array([1.0, 2.0, 9.0]), 3, 1, "Two rows cannot be separated.")
+    yield case(CORNERS, XOR, 2, 1, "The root's best split has a decrease of 0, which is allowed.")
     for strongest, (max_depth, min_leaf) in enumerate([(3, 1), (5, 4), (4, 2)]):
         X, y = random_rows(rng, 24, strongest)
         while not has_one_answer(X, y, max_depth, min_leaf):
@@ -503,6 +509,11 @@ def choose_size(rng):
     yield Case(np.array([3, 8, 20]), uneven, note="The standard errors differ.", part=MARGIN)
     steady = np.array([[0.5, 0.5], [0.25, 0.25], [0.375, 0.375]])
     yield Case(np.array([2, 6, 9]), steady, note="The standard error is 0.", part=ON_THE_LIMIT)
+    # Each standard error is 1/8, which floating point holds exactly. The last two trees lie just
+    # under the limit, so that `<` and a missing ddof=1 choose different ones.
+    exact = np.add.outer([32, 16, 24, 23, 22], [-8, -8, -8, 24]) / 64
+    note = "One tree is exactly on the limit."
+    yield Case(np.array([2, 9, 6, 7, 8]), exact, note=note, part=ON_THE_LIMIT)
     for folds in (3, 4, 5, 5, 10):
         leaves = rng.choice(np.arange(2, 60), size=9, replace=False)
         errors = 0.2 + 0.3 / leaves[:, None] + rng.normal(scale=0.04, size=(9, folds))
@@ -727,5 +738,5 @@ INCOME_PARTS = [
 def income_tree(rng):
     yield income_case(0, [0.0, 0.003, 0.2], best=0.003)
     low, high = int(rng.integers(20, 40)) / 10_000, int(rng.integers(15, 40)) / 100
-    yield income_case(int(rng.integers(1000)), [low, high], best=low)
-    yield income_case(int(rng.integers(1000)), [0.0001, high], best=high, shuffled=True)
+    yield income_case(int(rng.integers(1000)), [high, low], best=low)
+    yield income_case(int(rng.integers(1000)), [high, 0.0001], best=high, shuffled=True)

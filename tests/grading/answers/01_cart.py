@@ -34,6 +34,10 @@ def wrong_multiway_decrease__two_children(y, child, impurity):
     return right_split_gain(y, child == child[0], impurity)
 
 
+def wrong_multiway_decrease__stored_in_the_targets_type(y, child, impurity):
+    return impurity(y) - np.array([impurity(y[child == name]) for name in child], y.dtype).mean()
+
+
 def right_split_gain(y, goes_left, impurity):
     share = goes_left.mean()
     if share in (0, 1):
@@ -73,12 +77,49 @@ def wrong_best_split__needs_a_row_to_spare(X, y, min_leaf):
     return right_best_split(X, y, min_leaf) if len(y) > 2 * min_leaf else None
 
 
+def wrong_best_split__whole_numbers_only(X, y, min_leaf):
+    return right_best_split(X.astype(int), y, min_leaf)
+
+
+def wrong_best_split__no_negative_values(X, y, min_leaf):
+    return right_best_split(np.abs(X), y, min_leaf)
+
+
+def wrong_best_split__a_threshold_of_0_is_no_split(X, y, min_leaf):
+    split = right_best_split(X, y, min_leaf)
+    return split if split and split[1] else None
+
+
+def wrong_best_split__refuses_equal_targets(X, y, min_leaf):
+    return right_best_split(X, y, min_leaf) if np.ptp(y) else None
+
+
+def wrong_best_split__skips_the_first_threshold(X, y, min_leaf):
+    X = X.copy()
+    for column in X.T:
+        if len(values := np.unique(column)) > 2:
+            column[column == values[0]] = values[1]
+    return right_best_split(X, y, min_leaf)
+
+
 def right_predict_row(tree, row):
     if "left" not in tree:
         return tree["value"]
     x = row[tree["feature"]]
     goes_right = x > tree["threshold"] or (x != x and not tree.get("missing_left"))
     return right_predict_row(tree["right" if goes_right else "left"], row)
+
+
+def wrong_predict_row__whole_numbers_only(tree, row):
+    return int(right_predict_row(tree, row))
+
+
+def wrong_predict_row__inherits_missing_left(tree, row):
+    entry = False
+    while "left" in tree:
+        x, entry = row[tree["feature"]], tree.get("missing_left", entry)
+        tree = tree["left" if x <= tree["threshold"] or (x != x and entry) else "right"]
+    return tree["value"]
 
 
 def right_grow_tree(X, y, max_depth, min_leaf):
@@ -100,6 +141,12 @@ def wrong_grow_tree__splits_pure_nodes(X, y, max_depth, min_leaf):
     return right_grow_tree(X, y + 1e-9 * np.arange(len(y)), max_depth, min_leaf)
 
 
+def wrong_grow_tree__stops_at_a_decrease_of_0(X, y, max_depth, min_leaf):
+    stump = right_grow_tree(X, y, 1, min_leaf)
+    gains = "left" in stump and stump["left"] != stump["right"]
+    return right_grow_tree(X, y, max_depth if gains else 0, min_leaf)
+
+
 def right_choose_cp(table):
     best = min(table.itertuples(), key=lambda line: line.cv_error)
     for line in table.sort_values("n_splits").itertuples():
@@ -115,6 +162,13 @@ def right_choose_size(leaves, fold_errors):
     best = min(fold_errors, key=np.mean)
     limit = best.mean() + np.sqrt(best.var() / (len(best) - 1))
     return min(n for n, row in zip(leaves, fold_errors, strict=True) if row.mean() <= limit)
+
+
+def wrong_choose_size__only_the_best_may_be_on_the_limit(leaves, fold_errors):
+    errors = fold_errors.mean(axis=1)
+    best = errors.argmin()
+    limit = errors[best] + fold_errors[best].std(ddof=1) / np.sqrt(fold_errors.shape[1])
+    return min([leaves[best], *leaves[errors < limit]])
 
 
 def right_cp_for_size(X, y, max_leaves):
