@@ -122,7 +122,10 @@ RESAMPLERS = [*BOOTSTRAPS, "sklearn.utils.resample"]
 )
 def stratified_resample(rng):
     # Classes of one size get the same draws if each starts again from one seed.
-    for labels, sizes in (([0, 1], [16, 4]), (["ham", "spam", "junk"], rng.integers(5, 14, 2))):
+    for labels, sizes in (
+        ([0, 1, 2], [15, 4, 1]),
+        (["ham", "spam", "junk"], rng.integers(5, 14, 2)),
+    ):
         sizes = np.resize(sizes, len(labels))
         y = rng.permutation(np.repeat(labels, sizes))
         in_bag = np.average([checks.solution.chance_drawn(n, n) for n in sizes], weights=sizes)
@@ -439,11 +442,15 @@ def _(values, statistic, n_resamples, rng):
     return values.std(ddof=1) / np.sqrt(len(values))
 
 
-@checks.question(barred=BOOTSTRAPS)
+NO_UPPER_TAIL = "a share of 0 above"
+
+
+@checks.question(barred=BOOTSTRAPS, parts=[Part("the interval", 3), Part(NO_UPPER_TAIL)])
 def tail_interval(rng):
     yield Case(np.arange(11.0), 0.1, 0.3)
     for tails in ((0.025, 0.025), (0.04, 0.01), (0.0, 0.1)):
         yield Case(rng.exponential(10, size=rng.integers(40, 80)).round(2), *tails)
+    yield Case(np.array([3, -4, 0, -4, 7, -1, 3]), 0.25, 0.0, part=NO_UPPER_TAIL)
 
 
 @tail_interval.mistake("Both shares counted from the bottom", keeps=0.5)

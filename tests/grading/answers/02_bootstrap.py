@@ -26,12 +26,27 @@ def wrong_stratified_resample__one_seed_for_every_class(y, rng):
     return np.concatenate([np.random.default_rng(seed).choice(rows, len(rows)) for rows in classes])
 
 
+def wrong_stratified_resample__squeezes_a_class_of_one(y, rng):
+    classes = [np.argwhere(y == label).squeeze() for label in np.unique(y)]
+    return np.concatenate([rng.choice(rows, rows.size) for rows in classes])
+
+
 def right_oob_counts(resamples, n):
     return [sum(row not in drawn for drawn in resamples) for row in range(n)]
 
 
 def right_tail_interval(replicates, below, above):
     return np.percentile(replicates, 100 * below), -np.percentile(-replicates, 100 * above)
+
+
+def wrong_tail_interval__no_negative_ends(replicates, below, above):
+    return np.maximum(0, right_tail_interval(replicates, below, above))
+
+
+def wrong_tail_interval__reads_past_the_last_replicate(replicates, below, above):
+    ordered = np.append(np.sort(replicates), np.nan)
+    rest, whole = np.modf(np.array([below, 1 - above]) * (len(replicates) - 1))
+    return ordered[whole.astype(int)] + rest * np.diff(ordered)[whole.astype(int)]
 
 
 def right_error_difference(X_train, y_train, X_test, y_test, rng):
