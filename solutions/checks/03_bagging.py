@@ -122,6 +122,9 @@ def watch_models(bagged_predict, n, B, seed):
     fits = []
 
     class Model:
+        def get_params(self, deep=True):  # for scikit-learn's clone
+            return {}
+
         def fit(self, X, y, sample_weight=None):
             counts = 1 if sample_weight is None else np.asarray(sample_weight).astype(int)
             self.rows = np.repeat(np.asarray(X)[:, 0], counts)
@@ -131,7 +134,8 @@ def watch_models(bagged_predict, n, B, seed):
         def predict(self, X):
             return np.asarray(X)[:, 0] * self.rows.mean() + self.rows.std()
 
-    X, X_new = np.arange(n, dtype=float)[:, None], np.array([[1.0], [2.0], [5.0]])
+    X = np.column_stack([np.arange(n), np.ones(n)])
+    X_new = np.array([[1.0, 1], [-2, 1], [5, 1]])
 
     def run(seed):
         return bagged_predict(Model, X, 10 * np.arange(n), X_new, B, np.random.default_rng(seed))
@@ -320,7 +324,7 @@ def _(X_train, y_train, X_test, y_test, samples):
 @checks.question(barred=ALGORITHMS, parts=[Part("odd B"), Part("even B")])
 def vote_accuracy(rng):
     yield Case(0.6, 2, part="even B")
-    yield Case(0.7, 1, part="odd B")
+    yield Case(0.3, 1, part="odd B")
     for B in (3, 4, 6, 7, 9, 2 * rng.integers(4, 10), rng.integers(8, 20)):
         yield Case(round(rng.uniform(0.55, 0.7), 2), B, part="odd B" if B % 2 else "even B")
 
@@ -346,7 +350,7 @@ def _(pi, B):
 @checks.question(barred=ENSEMBLES, parts=[Part("the vote"), Part("abstaining", 2), Part("ties")])
 def vote_or_abstain(rng):
     yield Case(np.array([[0, 1, 2, 0], [0, 1, 0, 2], [1, 1, 2, 1]]), 2, part="abstaining")
-    yield Case(np.array([[2, 0], [1, 3]]), 1, note="Both rows are ties.", part="ties")
+    yield Case(np.array([[2, 0, 9], [1, 3, 2]]), 1, note="Every row is a tie.", part="ties")
     yield Case(rng.integers(2, size=(5, 10)) * rng.integers(1, 4, size=10), 1)
     yield Case(rng.integers(3, size=(4, 10)), 1, part="ties")
     for needed in (4, 5, 4):
@@ -437,7 +441,8 @@ def _(sigma2, B, target):
     parts=sampling_parts("half of the rows, without replacement"),
 )
 def half_sample_predict(rng):
-    for n in (41, 2 * rng.integers(15, 25)):
+    # round(n / 2) would be right for 41 rows, since Python rounds 20.5 down.
+    for n in (43, 2 * rng.integers(15, 25)):
         B = rng.integers(30, 50)
         yield Case(n, B, rng.integers(1000), facts={"n": n})
 
@@ -462,7 +467,7 @@ def try_on_spam(answer, seed):
     from course_lib.datasets import load_spam
 
     X, y = (part.iloc[seed % 23 :: 23][:200] for part in load_spam())
-    folds = KFold(3, shuffle=True, random_state=seed)
+    folds = KFold(3, shuffle=True, random_state=seed + 1)
     models, training_errors, test_errors = answer(X, y, folds, seed)
     if len(models) != 3 or not all(isinstance(m, BaggingClassifier) for m in models):
         return "something other than three of scikit-learn's BaggingClassifier"

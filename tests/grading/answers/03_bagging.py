@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 from sklearn import ensemble, tree
+from sklearn.base import clone
 from sklearn.metrics import mean_squared_error
+from sklearn.model_selection import KFold
 from sklearn.preprocessing import LabelEncoder
 from sklearn.utils import resample
 
@@ -84,6 +86,10 @@ def right_vote_accuracy(pi, B):
     return (binom.sf(B // 2, B, pi) + binom.sf((B - 1) // 2, B, pi)) / 2
 
 
+def wrong_vote_accuracy__voters_are_never_worse_than_a_coin(pi, B):
+    return right_vote_accuracy(max(pi, 1 - pi), B)
+
+
 def right_vote_or_abstain(votes, needed):
     winners = np.array(right_majority_vote(votes))
     return np.where((votes == winners).sum(axis=0) < needed, -1, winners)
@@ -92,6 +98,11 @@ def right_vote_or_abstain(votes, needed):
 def wrong_vote_or_abstain__every_class_must_get_a_vote(votes, needed):
     counts = np.array([np.sum(votes == k, axis=0) for k in range(len(np.unique(votes)))])
     return np.where(counts.max(axis=0) >= needed, counts.argmax(axis=0), -1)
+
+
+def wrong_vote_or_abstain__ties_in_a_sets_order(votes, needed):
+    winners = np.array([max(set(column), key=column.count) for column in votes.T.tolist()])
+    return np.where((votes == winners).sum(axis=0) < needed, -1, winners)
 
 
 def right_disputed_rows(p_spam):
@@ -118,6 +129,24 @@ def wrong_half_sample_predict__stored_in_the_targets_type(make_model, X, y, X_ne
     return np.array(predictions, dtype=y.dtype).mean(axis=0)
 
 
+def right_half_sample_predict__cloned(make_model, X, y, X_new, B, rng):
+    model = make_model()
+    return right_half_sample_predict(lambda: clone(model), X, y, X_new, B, rng)
+
+
+def wrong_half_sample_predict__half_is_rounded(make_model, X, y, X_new, B, rng):
+    samples = [rng.permutation(len(y))[: round(len(y) / 2)] for _ in range(B)]
+    return sum(make_model().fit(X[rows], y[rows]).predict(X_new) for rows in samples) / B
+
+
+def wrong_half_sample_predict__one_feature_only(make_model, X, y, X_new, B, rng):
+    return right_half_sample_predict(make_model, X.reshape(-1, 1), y, X_new, B, rng)
+
+
+def wrong_half_sample_predict__no_negative_predictions(make_model, X, y, X_new, B, rng):
+    return np.abs(right_half_sample_predict(make_model, X, y, X_new, B, rng))
+
+
 def right_bagging_by_fold(X, y, folds, seed):
     results = []
     for fold in folds.split(X):
@@ -126,6 +155,10 @@ def right_bagging_by_fold(X, y, folds, seed):
         model.fit(X.iloc[fold[0]], y.iloc[fold[0]])
         results.append([model, *(np.mean(model.predict(X.iloc[r]) != y.iloc[r]) for r in fold)])
     return tuple(zip(*results, strict=True))
+
+
+def wrong_bagging_by_fold__folds_of_its_own(X, y, folds, seed):
+    return right_bagging_by_fold(X, y, KFold(3, shuffle=True, random_state=seed), seed)
 
 
 RIGHT_MUTANTS = {
