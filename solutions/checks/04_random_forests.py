@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from sklearn.model_selection import PredefinedSplit, cross_val_score
+import pandas as pd
+from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
 
 from course_lib import datasets
 from course_lib.classroom.exercises import (
@@ -110,6 +111,7 @@ def draw_varying(rng):
     X = np.array([[0.1, 1, 0.7], [0.1, 2, 0.7], [0.1, 4, 0.7]])
     note = "Rounding can give a constant column a standard deviation above 0. Compare its values."
     yield Case(X, 2, 0, note=note, part=TOO_FEW)
+    yield Case(X[:, [0, 2]], 1, 0, note="No column varies, so none is returned.", part=TOO_FEW)
 
 
 @draw_varying.mistake("Constant columns are drawn too")
@@ -235,8 +237,11 @@ def best_allowed_split(rng):
     )
     yield Case(X, y, [0, 2], 3, note="Four rows cannot give three to each side.", part="min_leaf")
     yield Case(X, y, [1], 1, note="The only candidate is constant.", part=CONSTANT)
+    note = "The only allowed split does not lower the error, but it is still the best."
+    yield Case(X, np.array([1.0, 3, 3, 1]), [0], 2, note=note, part="min_leaf")
     X, y = np.arange(1.0, 8)[:, None], np.array([0.0, 0, 0, 3, 3, 3, 7])
     yield Case(X, y, [0], 1, note="The two sides have different numbers of rows.")
+    yield Case(X, 100_000 * y, [0], 1, note="The errors are large, as they are for house prices.")
     for far in (0, 6):
         yield Case(
             X,
@@ -248,8 +253,8 @@ def best_allowed_split(rng):
         )
     n_cases = 0
     while n_cases < 9:
-        X = rng.integers(12, size=(16, 6)).astype(float)
-        y = (X[:, 0] / 3 + rng.normal(scale=2, size=16)).round(1)
+        X = rng.integers(-6, 6, size=(16, 6)) / 4
+        y = (X[:, 0] + rng.normal(scale=2, size=16)).round(1)
         candidates = rng.permutation(6)[: rng.integers(2, 5)]
         min_leaf, part = (1, "") if n_cases < 4 else (rng.integers(2, 5), "min_leaf")
         first, second = allowed(ranked_splits(X, y, candidates), X, min_leaf)[:2]
@@ -311,6 +316,7 @@ def watch_splits(grow_tree, p, m, depth, seed):
     X[:, -2:] = 1  # two constant columns, so that skipping them differs from being off by one
 
     def find_split(X, y, candidates):
+        X = np.asarray(X)
         feature = int(min(candidates)) % (p - 2)  # never a constant one
         split = (feature, np.sort(X[:, feature])[len(y) // 2 - 1]) if len(y) >= 8 else None
         if split and len(y) > 64 / 2**depth:  # a search at a leaf does no harm
@@ -323,16 +329,16 @@ def watch_splits(grow_tree, p, m, depth, seed):
         left = X[rows, tree[0]] <= tree[1]
         return leaves(tree[2], rows[left]) + leaves(tree[3], rows[~left])
 
-    def run():
+    def run(seed):
         calls.clear()
         return grow_tree(X, y, m, depth, find_split, np.random.default_rng(seed)), calls.copy()
 
-    (tree, first_calls), (_, repeated) = run(), run()
-    return leaves(tree, np.arange(64)), first_calls, first_calls == repeated
+    (tree, first), (_, repeated), (_, reseeded) = run(seed), run(seed), run(seed + 1)
+    return leaves(tree, np.arange(64)), first, first == repeated, first != reseeded
 
 
 def describe_splits(result):
-    leaves, calls, is_repeated = result
+    leaves, calls, is_repeated, follows_seed = result
     values, means, sizes = np.transpose(leaves)
     draws = [tuple(candidates) for candidates, _ in calls]
     return {
@@ -345,6 +351,7 @@ def describe_splits(result):
         "most candidates at a split": max(len(draw) for draw in draws),
         "different draws in the tree": len(set(draws)),
         "same seed, same candidates": is_repeated,
+        "another seed, other candidates": follows_seed,
     }
 
 
@@ -363,6 +370,7 @@ def describe_splits(result):
                 "most candidates at a split",
                 "different draws in the tree",
                 "same seed, same candidates",
+                "another seed, other candidates",
             ],
         ),
     ],
@@ -381,6 +389,7 @@ def grow_tree(rng):
             "most candidates at a split": m,
             "different draws in the tree": n_leaves - 1 if m < p else 1,
             "same seed, same candidates": True,
+            "another seed, other candidates": m < p,
         }
         yield Case(p, m, depth, rng.integers(1000), expect=expected)
 
@@ -411,6 +420,12 @@ def _(X, y, m, depth, find_split, rng):
 def _(X, y, m, depth, find_split, rng):
     """The same seed must give the same tree, so draw from the generator that you are given."""
     return checks.solution.grow_tree(X, y, m, depth, find_split, np.random.default_rng())
+
+
+@grow_tree.mistake("A seed of its own", keeps=0.75)
+def _(X, y, m, depth, find_split, rng):
+    """Every tree would get the same candidates. Draw from the generator that you are given."""
+    return checks.solution.grow_tree(X, y, m, depth, find_split, np.random.default_rng(0))
 
 
 @grow_tree.mistake("Constant columns are never drawn", keeps=0.75)
@@ -461,7 +476,7 @@ def watch_trees(forest_predict, p, B, m, seed):
         def predict(self, X):
             return self.slope * np.asarray(X)[:, 0]
 
-    X, X_new = np.outer(range(40), np.ones(p)), np.outer([1, 2, 5], np.ones(p))
+    X, X_new = np.outer(range(40), np.ones(p)), np.outer([1, -2, 5], np.ones(p))
 
     def run(seed):
         fits.clear()
@@ -585,6 +600,9 @@ def _(make_tree, X, y, X_new, B, m, rng):
 @checks.question(barred=ALGORITHMS)
 def tree_correlation(rng):
     yield Case(np.array([[11.0, 19, 31, 39], [12, 20, 30, 38]]), np.array([10.0, 20, 30, 40]))
+    errors = np.array([[1, -1, 1, -1, 0], [1, -1, 1, -1, 0], [1, 1, -1, -1, 0], [-2, 1, 0, 2, -1]])
+    y = np.array([10.0, 20, 30, 40, 50])
+    yield Case(y + errors, y, note="A pair's correlation can be 1, 0 or below 0.")
     for B in (3, 5, 8):
         y = rng.normal(50, 10, size=12).round(1)
         shared, own = rng.normal(size=12), rng.normal(size=(B, 12))
@@ -618,11 +636,12 @@ def _(predictions, y):
 @checks.question(barred=[], slow=True, parts=[Part("the errors", 2), Part("the best m", of=0)])
 def tune_m(fresh):
     fixed = np.random.default_rng(0)
-    for values, n_folds, rng in (([1, 12], 3, fixed), ([30, 1, 8], 2, fresh)):
+    # In dollars, the tolerance would hide predictions that are cut to integers.
+    for values, n_folds, unit, rng in (([1, 12, 5, 30], 3, 1000, fixed), ([30, 1, 8], 2, 1, fresh)):
         forest = f"RandomForestRegressor(5, max_features=m, random_state={rng.integers(1000)})"
         rows = f"iloc[{rng.integers(24)}:2880:24]"
         X = Code(f"datasets.load_ames()[0].{rows}.select_dtypes('number')")
-        y = Code(f"datasets.load_ames()[1].{rows}")
+        y = Code(f"datasets.load_ames()[1].{rows} // {unit}")
         folds = rng.permutation(120) % n_folds
         yield Case(Code(f"lambda m: course_lib.{forest}"), X, y, values, folds)
 
@@ -670,6 +689,15 @@ def _(make_forest, X, y, values, folds):
     return values[np.argmin(errors)], errors
 
 
+@tune_m.mistake("The predictions are cut to integers", keeps=0.75)
+def _(make_forest, X, y, values, folds):
+    """The prices are integers, and so is an array made like them. Store predictions as floats."""
+    cv = PredefinedSplit(folds)
+    predictions = [cross_val_predict(make_forest(m), X, y, cv=cv).astype(int) for m in values]
+    errors = [np.mean(np.abs(each - y)) for each in predictions]
+    return values[np.argmin(errors)], errors
+
+
 @tune_m.mistake("The errors of earlier values are averaged in", keeps=0.5)
 def _(make_forest, X, y, values, folds):
     """Start a new list of the folds' errors for each m."""
@@ -680,6 +708,7 @@ def _(make_forest, X, y, values, folds):
 
 def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
     """Your function gets n people. Its search is inspected, and then predicts 1,000 others."""
+    from scipy.sparse import issparse
     from sklearn.base import clone
     from sklearn.model_selection import KFold, check_cv
 
@@ -695,7 +724,13 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
     )
     tried = [clone(best).set_params(**each)[-1] for each in search.cv_results_["params"]]
     new = X[n:].assign(occupation=["Astronaut", *X["occupation"][n + 1 :]])
-    young, old = (best[:-1].transform(X[:n].assign(age=age)).sum(axis=1) for age in (20.5, 60.5))
+    # A column is kept if the encoded table changes when that column is turned upside down.
+    turned = [X[:n].assign(**{name: X[name][:n].array[::-1]}) for name in X]
+    encoded = best[:-1].transform(pd.concat([X[:n], *turned], ignore_index=True))
+    encoded = np.asarray(encoded.toarray() if issparse(encoded) else encoded, dtype=float)
+    plain, *changed = np.split(encoded, len(turned) + 1)
+    lost = X.columns[[np.array_equal(plain, each, equal_nan=True) for each in changed]]
+    is_number = lost.isin(X.select_dtypes("number").columns)
     try:
         accuracy, refusal = np.mean(search.predict(new) == y[n:]), "none"
     except ValueError as error:
@@ -707,8 +742,8 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
         "uses the given folds": used == given,
         "scoring": search.scoring or "accuracy",
         "rows fitted": int(best[-1].estimators_[0].tree_.weighted_n_node_samples[0]),
-        "keeps the numeric columns": not np.array_equal(young, old, equal_nan=True),
-        "keeps the text columns": best[-1].n_features_in_ >= X.shape[1],
+        "keeps the numeric columns": not is_number.any(),
+        "keeps the text columns": bool(is_number.all()),
         "error on new people": refusal,
         "accuracy on new people is 72% or more": bool(accuracy >= 0.72),
     }

@@ -26,6 +26,10 @@ def right_draw_varying(X, m, rng):
     return set(rng.choice(varying, min(m, len(varying)), replace=False))
 
 
+def wrong_draw_varying__every_column_if_none_varies(X, m, rng):
+    return right_draw_varying(X, m, rng) or rng.permutation(X.shape[1])[:m]
+
+
 def right_draw_candidates(p, m, rng):
     return set(np.argsort(rng.random(p))[:m].tolist())
 
@@ -50,6 +54,22 @@ def right_best_allowed_split(X, y, candidates, min_leaf):
     return list(max(options)[1:]) if options else None
 
 
+def wrong_best_allowed_split__the_error_must_fall(X, y, candidates, min_leaf):
+    split = right_best_allowed_split(X, y, candidates, min_leaf)
+    return split if split and y[X[:, split[0]] <= split[1]].mean() != y.mean() else None
+
+
+def wrong_best_allowed_split__the_search_starts_at_a_billion(X, y, candidates, min_leaf):
+    if split := right_best_allowed_split(X, y, candidates, min_leaf):
+        left = X[:, split[0]] <= split[1]
+        return split if sum(len(side) * side.var() for side in (y[left], y[~left])) < 1e9 else None
+
+
+def wrong_best_allowed_split__a_rounded_threshold(X, y, candidates, min_leaf):
+    split = right_best_allowed_split(X, y, candidates, min_leaf)
+    return split and (split[0], round(split[1], 1))
+
+
 def right_grow_tree(X, y, m, depth, find_split, rng):
     def grow(rows, level):
         split = find_split(X[rows], y[rows], list(rng.permutation(X.shape[1])[:m]))
@@ -59,6 +79,17 @@ def right_grow_tree(X, y, m, depth, find_split, rng):
         return [*split, grow(rows[~right], level + 1), grow(rows[right], level + 1)]
 
     return grow(np.arange(len(y)), 0)
+
+
+def right_grow_tree__with_lists(X, y, m, depth, find_split, rng):
+    def find_in_lists(X, y, candidates):
+        return find_split(X=X.tolist(), y=y.tolist(), candidates=candidates)
+
+    return right_grow_tree(X, y, m, depth, find_in_lists, rng)
+
+
+def wrong_grow_tree__a_seed_of_its_own(X, y, m, depth, find_split, rng):
+    return right_grow_tree(X, y, m, depth, find_split, np.random.default_rng(0))
 
 
 def wrong_grow_tree__one_level_too_many(X, y, m, depth, find_split, rng):
@@ -85,8 +116,22 @@ def wrong_forest_predict__the_trees_are_seeded_by_number(make_tree, X, y, X_new,
     return sum(make_tree(m, b).fit(X[rows], y[rows]).predict(X_new) for b, rows in samples) / B
 
 
+def wrong_forest_predict__no_prediction_below_zero(*arguments):
+    return np.maximum(right_forest_predict(*arguments), 0)
+
+
 def right_tree_correlation(predictions, y):
     return np.mean([np.corrcoef(y - a, y - b)[0, 1] for a, b in combinations(predictions, 2)])
+
+
+def wrong_tree_correlation__zeros_are_dropped(predictions, y):
+    triangle = np.triu(np.corrcoef(predictions - y), 1)
+    return triangle[triangle != 0].mean()
+
+
+def wrong_tree_correlation__ones_are_dropped(predictions, y):
+    table = np.corrcoef(predictions - y)
+    return table[~np.isclose(table, 1)].mean()
 
 
 def right_tune_m(make_forest, X, y, values, folds):
@@ -94,6 +139,16 @@ def right_tune_m(make_forest, X, y, values, folds):
     search = GridSearchCV(make_forest(1), grid, scoring=scoring, cv=PredefinedSplit(folds))
     search.fit(X, y)
     return search.best_params_["max_features"], -search.cv_results_["mean_test_score"]
+
+
+def wrong_tune_m__zeros_like_makes_integers(make_forest, X, y, values, folds):
+    errors = []
+    for m in values:
+        predictions = np.zeros_like(y)
+        for out in (folds == k for k in set(folds)):
+            predictions[out] = make_forest(m).fit(X[~out], y[~out]).predict(X[out])
+        errors.append(np.mean(abs(predictions - y)))
+    return values[np.argmin(errors)], errors
 
 
 def one_hot_search(model, shares, leaf_sizes, cv, unknown="ignore", remainder="passthrough"):
@@ -114,6 +169,13 @@ def wrong_tune_extra_trees__a_random_forest(X, y, B, *settings):
 
 def wrong_tune_extra_trees__drops_the_numbers(X, y, B, *settings):
     return one_hot_search(ExtraTreesClassifier(B), *settings, remainder="drop").fit(X, y)
+
+
+def wrong_tune_extra_trees__drops_a_text_column(X, y, B, *settings):
+    search = one_hot_search(ExtraTreesClassifier(B), *settings)
+    encode, (first, *others) = search.estimator[0], X.select_dtypes(exclude="number")
+    encode.transformers = [(*encode.transformers[0][:2], others), ("rest", "drop", [first])]
+    return search.fit(X, y)
 
 
 def wrong_tune_extra_trees__refuses_new_labels(X, y, B, *settings):
