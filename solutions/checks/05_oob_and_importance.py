@@ -49,7 +49,7 @@ def oob_predictions(rng):
         part=NEVER_OUT,
     )
     for n_trees, n_rows in ((4, 9), (12, 5), (7, 7), (25, 3), (30, 2)):
-        predictions = rng.normal(50, 30, (n_trees, n_rows)).round()
+        predictions = rng.normal(0, 30, (n_trees, n_rows)).round(1)
         counts = draw_bags(n_trees, n_rows, rng)
         yield Case(predictions, counts, part=part_for(counts))
 
@@ -144,10 +144,10 @@ def _(votes, counts, y):
     return np.mean((np.round(means) != y)[~np.isnan(means)])
 
 
-def as_case(feature, left, classes, n_features):
+def as_case(feature, left, classes, n_features, right=None):
     left, n_rows = np.array(left), np.sum(classes, axis=1)
     gini = 1 - np.sum((classes / n_rows[:, None]) ** 2, axis=1)
-    right = np.where(left < 0, -1, left + 1)
+    right = np.where(left < 0, -1, left + 1) if right is None else np.array(right)
     return Case(np.array(feature), left, right, n_rows, gini.round(6), n_features)
 
 
@@ -155,6 +155,8 @@ def as_case(feature, left, classes, n_features):
 def gini_importance(rng):
     lecture = np.array([[4, 4], [4, 1], [0, 3], [4, 0], [0, 1]])
     yield as_case([0, 1, -1, -1, -1], [1, 3, -1, -1, -1], lecture, 2)
+    depth_first = np.array([[9, 8], [7, 3], [6, 1], [1, 2], [2, 5]])
+    yield as_case([2, 0, -1, -1, -1], [1, 2, -1, -1, -1], depth_first, 4, right=[4, 3, -1, -1, -1])
     for n_splits, n_features in ((3, 5), (5, 3), (7, 4)):
         feature, left, classes = [-1], [-1], [rng.integers(100, 200, size=2)]
         for _ in range(n_splits):
@@ -207,11 +209,11 @@ def _(feature, left, right, n_rows, gini, n_features):
 
 def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
     """Your function's predict is `X @ slopes`, and reports the rows that it is given."""
-    seen = []
+    seen, shape = [], X.shape
 
-    def predict(rows):
-        seen.extend(np.array(rows).reshape(-1, *X.shape))  # several shuffles may come stacked
-        return np.asarray(rows) @ slopes
+    def predict(X):
+        seen.extend(np.array(X).reshape(-1, *shape))  # several shuffles may come stacked
+        return np.asarray(X) @ slopes
 
     def run(table, seed):
         seen.clear()
@@ -255,7 +257,7 @@ def describe_shuffles(result, slopes, X, y, columns):
 )
 def shuffle_importance(rng):
     misled = "The model has its slopes the wrong way round, so the rise is below zero."
-    for columns, note in (([0], ""), ([2], ""), ([3], ""), ([0, 1], ""), ([0, 1, 2], misled)):
+    for columns, note in (([0], ""), ([2], ""), ([3], ""), ([2, 0], ""), ([0, 1, 2], misled)):
         X, slopes = rng.normal(size=(20, 4)).round(2), [*rng.integers(2, 4, size=3).tolist(), 0]
         y = ((-X if note else X) @ slopes + rng.normal(scale=2, size=20)).round(1)
         n_repeats = rng.integers(3, 9)
@@ -303,9 +305,9 @@ def _(predict, X, y, columns, n_repeats, rng):
 
 
 def watch_trees(oob_importance, n_trees, n_columns, seed):
-    """Your function gets 80 rows, and stand-ins for trees that report the rows they are given."""
+    """Your function gets 80 rows of integers, and stand-in trees that report what they get."""
     rng = np.random.default_rng(seed)
-    X = rng.permuted(np.outer(range(80), np.ones(n_columns)), axis=0)  # a value tells its row
+    X = rng.permuted(np.outer(range(80), [1] * n_columns), axis=0)  # a value tells its row
     y = X[:, :-1].sum(axis=1) - X[:, -1] + rng.normal(scale=20, size=80)
     counts = rng.multinomial(80, np.full(80, 1 / 80), size=n_trees)
 
@@ -313,9 +315,9 @@ def watch_trees(oob_importance, n_trees, n_columns, seed):
         def __init__(self):
             self.slopes, self.seen = rng.uniform(0.5, 1.5, size=n_columns), []
 
-        def predict(self, rows):
-            self.seen += np.asarray(rows).tolist()
-            return np.asarray(rows) @ self.slopes
+        def predict(self, X):
+            self.seen += np.asarray(X).tolist()
+            return np.asarray(X) @ self.slopes
 
     trees = [Tree() for _ in range(n_trees)]
     returned = oob_importance(list(trees), counts.copy(), X.copy(), y.copy(), rng)
@@ -441,7 +443,7 @@ def some_hours(columns, start, step):
 
 @checks.question(barred=[], call=with_a_tree)
 def forecast_importance(rng):
-    yield Case(4, some_hours(["hr", "temp", "workingday"], 0, 7), 2)
+    yield Case(4, some_hours(["temp", "workingday", "hr"], 0, 7), 2)
     note = "Shuffling the wind speed happens to lower the error."
     yield Case(4, some_hours(["temp", "hum", "windspeed"], 4, 7), 2, note=note)
     columns = rng.permutation(["hr", "day", "temp", "hum"]).tolist()

@@ -1,6 +1,7 @@
 """Other answers to exercise 05. The mistakes in its checks count as wrong answers too."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,10 @@ def right_oob_predictions(predictions, counts):
 
 def wrong_oob_predictions__zero_is_taken_for_no_prediction(predictions, counts):
     return pd.DataFrame(predictions * (counts == 0)).replace(0, np.nan).mean()
+
+
+def wrong_oob_predictions__no_prediction_below_zero(predictions, counts):
+    return right_oob_predictions(predictions, counts).clip(lower=0)
 
 
 def right_oob_error__among_the_classes_in_y(votes, counts, y):
@@ -44,6 +49,14 @@ def wrong_gini_importance__counting_splits(feature, left, right, n_rows, gini, n
     return np.bincount(feature[feature >= 0], minlength=n_features) / np.sum(feature >= 0)
 
 
+def wrong_gini_importance__children_are_neighbours(feature, left, right, *others):
+    return right_gini_importance(feature, left, left + 1, *others)
+
+
+def wrong_gini_importance__ends_at_the_last_used_feature(feature, left, right, n_rows, gini, _):
+    return right_gini_importance(feature, left, right, n_rows, gini, feature.max() + 1)
+
+
 def right_shuffle_importance(predict, X, y, columns, n_repeats, rng):
     before, kept, total = np.mean((y - predict(X)) ** 2), X[:, columns], 0
     for _ in range(n_repeats):
@@ -51,6 +64,15 @@ def right_shuffle_importance(predict, X, y, columns, n_repeats, rng):
         total += np.mean((y - predict(X)) ** 2) - before
     X[:, columns] = kept
     return total / n_repeats
+
+
+def right_shuffle_importance__by_keyword(predict, *others):
+    return right_shuffle_importance(lambda rows: predict(X=rows), *others)
+
+
+def wrong_shuffle_importance__the_group_is_a_slice(predict, X, y, columns, n_repeats, rng):
+    span = list(range(min(columns), max(columns) + 1))
+    return right_shuffle_importance(predict, X, y, span, n_repeats, rng)
 
 
 def wrong_shuffle_importance__set_to_the_mean(predict, X, y, columns, n_repeats, rng):
@@ -76,6 +98,19 @@ def rises_by_tree(trees, counts, X, y, rng, restore=True):
 
 def right_oob_importance(trees, counts, X, y, rng):
     return sum(rises_by_tree(trees, counts, X, y, rng)) / len(trees)
+
+
+def right_oob_importance__by_keyword(trees, *others):
+    named = [
+        SimpleNamespace(predict=lambda rows, tree=tree: tree.predict(X=rows)) for tree in trees
+    ]
+    return right_oob_importance(named, *others)
+
+
+def wrong_oob_importance__zeros_like_makes_integers(trees, counts, X, y, rng):
+    means = np.zeros_like(X[0])
+    means[:] = right_oob_importance(trees, counts, X, y, rng)
+    return means
 
 
 def wrong_oob_importance__summed(trees, counts, X, y, rng):
