@@ -190,7 +190,7 @@ def _(loss, y, F):
     return y - F if loss == "log" else checks.solution.negative_gradient(loss, y, F)
 
 
-@checks.question(barred=ENSEMBLES)
+@checks.question(barred=ENSEMBLES, parts=[Part("the loop", 5), Part("integer targets")])
 def staged_boost(rng):
     area, price = [50.0, 70, 90, 120, 150, 180], [160.0, 200, 250, 340, 380, 470]
     yield Case(np.c_[area], np.array(price), np.c_[[55.0, 170]], 2, 0.5)
@@ -200,6 +200,9 @@ def staged_boost(rng):
         yield Case(
             X.round(1), y.round(5), rng.integers(100, size=(6, 1)) / 10 + 0.02, n_rounds, eta
         )
+    note = "y holds integers, and so does an array made like it. The predictions need floats."
+    y = np.array([1, 2, 4, 11, 13, 22])
+    yield Case(np.c_[area], y, np.c_[[55.0, 100, 170]], 2, 0.5, note=note, part="integer targets")
 
 
 def faulty_boost(X, y, X_new, n_rounds, eta, *, start, training_eta):
@@ -267,6 +270,11 @@ def _(X, y, X_new, n_rounds, eta):
 def best_round(rng):
     stages = np.array([[3.0, 3], [2, 4], [3, 4], [1, 4], [2, 5], [3, 6]])
     yield Case(stages, np.array([1.0, 5]), note="Two stages tie.", part="ties")
+    for stages, note in (
+        ([[1.5, 5], [2, 4], [3, 4]], "The first stage is the best."),
+        ([[3, 4], [1.101, 5], [1.1, 5]], "The last stage is the best, by very little."),
+    ):
+        yield Case(np.array(stages), np.array([1.0, 5]), note=note)
     for n_rounds in rng.integers(6, 16, size=8):
         y = rng.normal(size=5).round(2)
         spread = 0.3 + abs(np.arange(n_rounds) - rng.integers(2, n_rounds)) / 4
@@ -385,12 +393,13 @@ def _(guesses, alphas, y):
     return np.exp(alphas @ (guesses != y)) / len(y)
 
 
-@checks.question(barred=ENSEMBLES)
+@checks.question(barred=ENSEMBLES, parts=[Part("the loop", 5), Part("an integer cost")])
 def costly_adaboost(rng):
-    for n, cost, n_rounds in ((12, 2.0, 2), (30, 3.0, 4), (50, 0.5, 8)):
+    for n, cost, n_rounds in ((12, 2.0, 2), (30, 2.5, 4), (50, 0.5, 8), (20, 3, 3)):
         X, y = problem_without_ties(n, n_rounds, rng, cost)
         X_new = rng.normal(size=(8, 2)).round(2) + 0.002  # never on a threshold
-        yield Case(X, y, X_new.round(3), cost, n_rounds)
+        part = "an integer cost" if isinstance(cost, int) else ""
+        yield Case(X, y, X_new.round(3), cost, n_rounds, part=part)
 
 
 @costly_adaboost.mistake("The cost is ignored")  # the lecture's own loop, so it keeps nothing
@@ -473,7 +482,9 @@ def _(X, y, X_new, cost, n_rounds):
 )
 def pseudo_residuals(rng):
     yield Case("huber", np.array([4.0, 2.0, 0.0]), np.array([1.0, 2.5, 5.0]), part="huber")
-    targets = {"huber": [-4, 4, 0.5], "exponential": [-1, 1], "poisson": [0, 2, 7]}
+    y, F = np.array([2.5, -1.0, 3.0, 0.25]), np.array([1.0, 0.5, 3.0, -1.0])
+    yield Case("huber", y, F, note="Two residuals are exactly δ in size.", part="huber")
+    targets = {"huber": [-4, 4, 0], "exponential": [-1, 1], "poisson": [0, 2, 7]}
     for loss, values in (targets | {"costly_log": [0, 1]}).items():
         y = rng.permutation(values * 3)
         yield Case(loss, y, rng.normal(scale=1.5, size=len(y)).round(2), part=loss)
@@ -503,9 +514,10 @@ def _(loss, y, F):
 def log_loss_rounds(rng):
     emails, leaves = np.array([0, 0, 1, 0, 1]), np.array([[1, 1, 2, 2, 2], [1, 1, 1, 1, 2]])
     yield Case(emails, leaves, 0.5, note="These are the lecture's five emails.")
-    for n_ones, n_rounds, eta in ((3, 1, 1.0), (8, 3, 0.3), (4, 5, 0.1)):
+    few, many = [0, 3, 4], [1, 2, 5, 8, 13, 21, 40]
+    for n_ones, n_rounds, eta, numbers in ((3, 1, 1.0, few), (8, 3, 0.3, many), (4, 5, 0.1, few)):
         y = (rng.permutation(12) < n_ones).astype(int)
-        yield Case(y, rng.choice([0, 3, 4], size=(n_rounds, 12)), eta)
+        yield Case(y, rng.choice(numbers, size=(n_rounds, 12)), eta)
 
 
 def faulty_rounds(y, leaves, eta, *, start, step):
@@ -607,6 +619,7 @@ def try_on_ames(answer, seed):
         **{name: getattr(model, name) for name in asked},
         "validation_fraction": held_out / len(train) if held_out >= 1 else held_out,
         "error is under 15% of the mean price": bool(is_close) or f"no, with loss={model.loss}",
+        "the loss resists wrong prices": model.loss not in ("squared_error", "poisson", "gamma"),
     }
 
 
@@ -626,7 +639,11 @@ def try_on_ames(answer, seed):
             3,
             of=["early stopping is on", "n_iter_no_change", "validation_fraction"],
         ),
-        Part("a loss that is not misled", 4, of="error is under 15% of the mean price"),
+        Part(
+            "a loss that is not misled",
+            4,
+            of=["error is under 15% of the mean price", "the loss resists wrong prices"],
+        ),
     ],
 )
 def fit_price_model(rng):

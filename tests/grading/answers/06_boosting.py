@@ -47,6 +47,16 @@ def right_staged_boost(X, y, X_new, n_rounds, eta):
     return np.mean(y) + eta * np.cumsum([each.predict(X_new) for each in trees], axis=0)
 
 
+def wrong_staged_boost__full_like_makes_integers(X, y, X_new, n_rounds, eta):
+    F = np.full_like(y, y.mean())
+    stages = [np.full(len(X_new), F[0])]
+    for _ in range(n_rounds):
+        fitted = tree.DecisionTreeRegressor(max_depth=2).fit(X, y - F)
+        F = F + eta * fitted.predict(X)
+        stages.append(stages[-1] + eta * fitted.predict(X_new))
+    return stages[1:]
+
+
 def right_best_round(stages, y_valid):
     errors = [sum((line - y_valid) ** 2) / len(line) for line in stages]
     return errors, errors.index(min(errors)) + 1
@@ -55,6 +65,16 @@ def right_best_round(stages, y_valid):
 def wrong_best_round__last_of_a_tie(stages, y_valid):
     errors = np.square(stages - y_valid).mean(axis=1)
     return errors, len(errors) - errors[::-1].argmin()
+
+
+def wrong_best_round__never_the_first(stages, y_valid):
+    errors = np.square(stages - y_valid).mean(axis=1)
+    return errors, errors[1:].argmin() + 2
+
+
+def wrong_best_round__rounded_errors_decide(stages, y_valid):
+    errors = np.square(stages - y_valid).mean(axis=1)
+    return errors, errors.round(3).argmin() + 1
 
 
 def right_spam_rounds(X, y, train, valid, eta, **settings):
@@ -96,6 +116,13 @@ def right_costly_adaboost(X, y, X_new, cost, n_rounds):
     return 2 * F[n:]
 
 
+def wrong_costly_adaboost__integer_weights(X, y, X_new, cost, n_rounds):
+    w = np.where(y == 1, cost, 1)
+    w[:] = w / w.sum()
+    start = w.max() / w.min() if w.all() else 1
+    return right_costly_adaboost(X, y, X_new, start if cost > 1 else 1 / start, n_rounds)
+
+
 def right_pseudo_residuals(loss, y, F):
     cost = {
         "huber": lambda F: huber(1.5, y - F),
@@ -106,6 +133,16 @@ def right_pseudo_residuals(loss, y, F):
     return (cost(F - 1e-6) - cost(F + 1e-6)) / 2e-6
 
 
+def wrong_pseudo_residuals__huber_skips_its_boundary(loss, y, F):
+    if loss != "huber":
+        return right_pseudo_residuals(loss, y, F)
+    return np.select([abs(y - F) < 1.5, abs(y - F) > 1.5], [y - F, 1.5 * np.sign(y - F)])
+
+
+def wrong_pseudo_residuals__huber_in_integers(loss, y, F):
+    return right_pseudo_residuals(loss, y, F).astype(y.dtype if loss == "huber" else float)
+
+
 def right_log_loss_rounds(y, leaves, eta):
     """On the scale of odds, which each round multiplies."""
     odds = np.full(len(y), sum(y == 1) / sum(y == 0))
@@ -113,6 +150,10 @@ def right_log_loss_rounds(y, leaves, eta):
         p, together = odds / (1 + odds), leaf[:, None] == leaf
         odds = odds * np.exp(eta * (together @ (y - p)) / (together @ (p - p**2)))
     return odds / (1 + odds)
+
+
+def wrong_log_loss_rounds__at_most_eight_leaves(y, leaves, eta):
+    return right_log_loss_rounds(y, np.minimum(leaves, 7), eta)
 
 
 def price_model(seed, **settings):
@@ -137,6 +178,11 @@ def right_fit_price_model__its_own_validation_rows(X, y, seed):
     X, X_val, y, y_val = train_test_split(X, y, test_size=0.2, random_state=seed)
     model = price_model(seed, loss="absolute_error").set_params(validation_fraction=0.1)
     return model.fit(X, y, X_val=X_val, y_val=y_val)
+
+
+def wrong_fit_price_model__squared_loss_on_cleaned_rows(X, y, seed):
+    X, is_sane = X.astype(dict.fromkeys(X.columns[:3], "category")), y < 3 * y.median()
+    return price_model(seed).fit(X[is_sane], y[is_sane])
 
 
 def wrong_fit_price_model__text_is_dropped(X, y, seed):
