@@ -724,13 +724,16 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
     )
     tried = [clone(best).set_params(**each)[-1] for each in search.cv_results_["params"]]
     new = X[n:].assign(occupation=["Astronaut", *X["occupation"][n + 1 :]])
+    # Halves are new values, which a number that was encoded as a label cannot tell apart.
+    numbers = X.select_dtypes("number")
+    probe = X.assign(**(numbers + 0.5))[:n]
     # A column is kept if the encoded table changes when that column is turned upside down.
-    turned = [X[:n].assign(**{name: X[name][:n].array[::-1]}) for name in X]
-    encoded = best[:-1].transform(pd.concat([X[:n], *turned], ignore_index=True))
+    turned = [probe.assign(**{name: probe[name].array[::-1]}) for name in X]
+    encoded = best[:-1].transform(pd.concat([probe, *turned], ignore_index=True))
     encoded = np.asarray(encoded.toarray() if issparse(encoded) else encoded, dtype=float)
     plain, *changed = np.split(encoded, len(turned) + 1)
     lost = X.columns[[np.array_equal(plain, each, equal_nan=True) for each in changed]]
-    is_number = lost.isin(X.select_dtypes("number").columns)
+    is_number = lost.isin(numbers.columns)
     try:
         accuracy, refusal = np.mean(search.predict(new) == y[n:]), "none"
     except ValueError as error:
