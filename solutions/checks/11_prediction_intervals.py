@@ -275,6 +275,9 @@ def corrections_by_group(rng):
     for _ in range(2):
         sizes = {"castle": rng.integers(1, 7), "flat": 12}
         yield grouped_case(rng, sizes, 0.875, part=TOO_FEW)
+    y, groups = np.array([120, 80, 135, 230]), np.array(3 * ["castle"] + ["flat"])
+    note = "A group with too few rows comes after one with enough."
+    yield Case(y, np.full(4, 100), np.full(4, 200), groups, 0.75, note=note, part=TOO_FEW)
 
 
 def for_each_group(find, scores, groups):

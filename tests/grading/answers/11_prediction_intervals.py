@@ -117,6 +117,17 @@ def wrong_corrections_by_group__counts_equal_scores_once(y, low, high, groups, l
     return {group: correction(set(scores[groups == group]), level) for group in groups}
 
 
+def wrong_corrections_by_group__keeps_the_last_groups_Q(y, low, high, groups, level):
+    corrections, Q = {}, np.inf
+    for group in np.unique(groups):
+        scores = np.sort(np.maximum(low - y, y - high)[groups == group])
+        k = math.ceil(level * (len(scores) + 1))
+        if k <= len(scores):
+            Q = scores[k - 1]
+        corrections[group] = Q
+    return corrections
+
+
 def right_enough_bicycles(X, y, X_cal, y_cal, X_new, level):
     model = HistGradientBoostingRegressor("quantile", quantile=level, max_depth=3, max_iter=20)
     model.set_params(random_state=7).fit(X, y)
