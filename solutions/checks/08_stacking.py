@@ -39,6 +39,8 @@ def hard_vote(rng):
     yield Case(np.array([[7, 3], [3, 7]]), np.array([2, 2]), note="Both rows are ties.")
     signs = np.array([[1, -1], [-1, 1]])
     yield Case(signs, np.array([1, 1]), note="Both rows are ties.", part="any labels")
+    numbers = np.array([[10, -2], [2, -1]])
+    yield Case(numbers, np.array([3, 3]), note="Both rows are ties.", part="any labels")
     for first in (9, 11):
         yield Case(np.array([[4], [6], [6]]), np.array([first, 5, 5]), note="The vote is close.")
     for classes in ([-1, 1], [2, 5, 9], ["Adelie", "Chinstrap", "Gentoo"], [0, 1, 2]):
@@ -71,6 +73,12 @@ def _(labels, weights):
     """A later class should take the lead only if it has strictly more votes."""
     classes = np.unique(labels)[::-1]
     return classes[np.argmax([weights @ (labels == each) for each in classes], axis=0)]
+
+
+@hard_vote.mistake("Numbers are sorted as text", keeps=0.75)
+def _(labels, weights):
+    """As text, "10" comes before "2". Sort the labels as they are."""
+    return checks.solution.hard_vote(labels.astype(str), weights).astype(labels.dtype)
 
 
 @checks.question(barred=ENSEMBLES)

@@ -21,6 +21,11 @@ def right_hard_vote__by_shares_of_the_vote(labels, weights):
     return classes[np.argmax([shares @ (labels == each) for each in classes], axis=0)]
 
 
+def right_hard_vote__with_a_tally_of_integers(labels, weights):
+    classes = np.unique(labels)
+    return classes[np.array([weights @ (labels == each) for each in classes], int).argmax(axis=0)]
+
+
 def wrong_hard_vote__tie_goes_to_the_first_member(labels, weights):
     return [Counter(np.repeat(row, weights).tolist()).most_common(1)[0][0] for row in labels.T]
 
@@ -29,6 +34,10 @@ def wrong_hard_vote__ties_in_the_order_of_a_set(labels, weights):
     if labels.dtype.kind == "U":  # a set of text has another order in each process
         return right_hard_vote(labels, weights)
     return [max(set(row), key=lambda label, row=row: weights @ (row == label)) for row in labels.T]
+
+
+def wrong_hard_vote__numbers_sort_as_text(labels, weights):
+    return np.array(right_hard_vote(labels.astype(str), weights)).astype(labels.dtype)
 
 
 def right_soft_vote(probabilities, weights):
@@ -71,6 +80,14 @@ def right_out_of_fold(member, X, y, fold_of_row):
 def right_out_of_fold__by_keyword(member, X, y, fold_of_row):
     others = fold_of_row[:, None] != fold_of_row
     return [member(X_train=X[rows], y_train=y[rows], X_new=X)[i] for i, rows in enumerate(others)]
+
+
+def right_out_of_fold__counting_the_folds(member, X, y, fold_of_row):
+    predictions = np.zeros(len(y))
+    for fold in range(len(set(fold_of_row))):
+        test = fold_of_row == fold
+        predictions[test] = member(X[~test], y[~test], X[test])
+    return predictions
 
 
 def wrong_out_of_fold__five_folds(member, X, y, fold_of_row):
