@@ -209,17 +209,35 @@ def _(feature, left, right, n_rows, gini, n_features):
 
 def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
     """Your function's predict is `X @ slopes`, and reports the rows that it is given."""
-    seen, shape = [], X.shape
+    batches = []
 
     def predict(X):
-        seen.extend(np.array(X).reshape(-1, *shape))  # several shuffles may come stacked
+        if np.ndim(X) != 2:
+            raise ValueError("predict needs a 2-D array of rows, even for one row")
+        batches.append(np.array(X))
         return np.asarray(X) @ slopes
 
+    def shuffled_among(tables):
+        return [table for table in tables if not np.array_equal(table, X)]
+
+    def shuffles_seen():
+        rows = np.concatenate([X[:0], *batches])
+        in_order = [] if len(rows) % len(X) else shuffled_among(rows.reshape(-1, *X.shape))
+        if all(len(batch) % len(X) == 0 for batch in batches):  # shuffles may come stacked
+            return in_order
+        # Rows may also come a few at a time, in any order. The columns outside the group tell
+        # which row each one is, and a row's k-th appearance belongs to the k-th table.
+        places = np.delete(abs(rows[:, None] - X), columns, axis=2).sum(axis=2).argmin(axis=1)
+        tables = np.tile(X, (np.bincount(places).max(), 1, 1))
+        for i in range(len(X)):
+            tables[: np.sum(places == i), i] = rows[places == i]
+        return shuffled_among(tables) or in_order  # whole rows may have been shuffled
+
     def run(table, seed):
-        seen.clear()
+        batches.clear()
         rng = np.random.default_rng(seed)
         rise = shuffle_importance(predict, table, y.copy(), list(columns), n_repeats, rng)
-        return rise, np.unique([rows for rows in seen if not np.array_equal(rows, X)], axis=0)
+        return rise, np.unique(shuffles_seen(), axis=0)
 
     rise, tables = run(given := X.copy(), seed)
     repeated, reseeded = run(X.copy(), seed)[0], run(X.copy(), seed + 1)[1]
@@ -258,7 +276,8 @@ def describe_shuffles(result, slopes, X, y, columns):
 def shuffle_importance(rng):
     misled = "The model has its slopes the wrong way round, so the rise is below zero."
     for columns, note in (([0], ""), ([2], ""), ([3], ""), ([2, 0], ""), ([0, 1, 2], misled)):
-        X, slopes = rng.normal(size=(20, 4)).round(2), [*rng.integers(2, 4, size=3).tolist(), 0]
+        X = rng.choice(range(-200, 200), (20, 4), replace=False) / 100  # a value tells its row
+        slopes = [*rng.integers(2, 4, size=3).tolist(), 0]
         y = ((-X if note else X) @ slopes + rng.normal(scale=2, size=20)).round(1)
         n_repeats = rng.integers(3, 9)
         expected = {

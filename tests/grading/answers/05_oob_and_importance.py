@@ -70,6 +70,36 @@ def right_shuffle_importance__by_keyword(predict, *others):
     return right_shuffle_importance(lambda rows: predict(X=rows), *others)
 
 
+def right_shuffle_importance__row_by_row(predict, *others):
+    return right_shuffle_importance(lambda rows: np.hstack([predict([r]) for r in rows]), *others)
+
+
+def right_shuffle_importance__in_batches(predict, *others):
+    def in_batches(rows):
+        return np.hstack([predict(batch) for batch in np.array_split(rows, 3)])
+
+    return right_shuffle_importance(in_batches, *others)
+
+
+def right_shuffle_importance__each_row_before_and_after(predict, X, y, columns, n_repeats, rng):
+    orders, rises = [rng.permutation(len(X)) for _ in range(n_repeats)], []
+    for i, row in enumerate(X):
+        for order in orders:
+            pair = np.array([row, row])
+            pair[1, columns] = X[order[i], columns]
+            before, after = (predict(pair) - y[i]) ** 2
+            rises.append(after - before)
+    return np.mean(rises)
+
+
+def wrong_shuffle_importance__row_by_row_with_every_column(predict, X, y, columns, *others):
+    return right_shuffle_importance__row_by_row(predict, X, y, list(range(X.shape[1])), *others)
+
+
+def wrong_shuffle_importance__half_of_the_rows(predict, X, y, *others):
+    return right_shuffle_importance(predict, X[::2], y[::2], *others)
+
+
 def wrong_shuffle_importance__the_group_is_a_slice(predict, X, y, columns, n_repeats, rng):
     span = list(range(min(columns), max(columns) + 1))
     return right_shuffle_importance(predict, X, y, span, n_repeats, rng)
