@@ -100,10 +100,10 @@ def describe_stratified(result, y):
         "each class keeps its size": all(
             sorted(y[np.array(rows, int)]) == sorted(y) for rows in resamples
         ),
+        "calls differ": len({tuple(rows) for rows in resamples}) > 150,
         "share in the bag": np.mean([len(set(rows)) / len(y) for rows in resamples]),
         "draws of the rarest row, per resample": np.bincount(drawn, minlength=len(y)).min() / 300,
         "no class copies another's draws": covariances.max() < 0.5,
-        "calls differ": len({tuple(rows) for rows in resamples}) > 150,
         "same seed, same rows": resamples[0] == repeated,
     }
 
@@ -133,10 +133,10 @@ def stratified_resample(rng):
             "all are row numbers": True,
             "they are integers": True,
             "each class keeps its size": True,
+            "calls differ": True,  # a fixed seed spoils the shares too, so name this first
             "share in the bag": near(in_bag, 0.03),
             "draws of the rarest row, per resample": near(1, 0.4),
             "no class copies another's draws": True,
-            "calls differ": True,
             "same seed, same rows": True,
         }
         yield Case(y, rng.integers(1000), facts={"y": y}, expect=expected)
@@ -591,14 +591,20 @@ def describe_misses(result, population, ends):
     (too_low, too_high), samples = result
     samples = np.array(samples)
     errors = samples.mean(axis=1) - population.mean()
-    shares = {"below": np.mean(errors + ends[1] < 0), "above": np.mean(errors + ends[0] > 0)}
+    low, high = errors + ends[0], errors + ends[1]
+    shares = {
+        "lie below": np.mean(high < 0),
+        "lie above": np.mean(low > 0),
+        "end at or below": np.mean(high <= 0),
+        "start at or above": np.mean(low >= 0),
+    }
 
     # Names, unlike the shares, do not depend on how the answer draws its samples.
     def name(number):
         for side, share in shares.items():
             for kind, whole in {"share": 1, "percentage": 100, "number": len(samples)}.items():
                 if np.isclose(number, whole * share):
-                    return f"the {kind} of your intervals that lie {side} the mean"
+                    return f"the {kind} of your intervals that {side} the mean"
         return number
 
     return {
@@ -619,10 +625,10 @@ def describe_misses(result, population, ends):
     parts=[*TRIALS, Part("the two shares", 3, of=["too_low", "too_high"])],
 )
 def miss_rates(rng):
-    def case(population, n, error, n_trials, rng):
+    def case(population, n, error, n_trials, rng, gap=0.0001):
         # About 45% of these intervals lie above the mean and 15% below, so the two never agree.
-        # No mean of a few whole numbers puts an end exactly on the population's mean.
-        ends = [round(-0.1 * error) - 0.0001, round(error) + 0.0001]
+        # The gap keeps their ends off the population's mean, where rounding could decide.
+        ends = [round(-0.1 * error) - gap, round(error) + gap]
         expected = {
             "trials": n_trials,
             "values in a sample": n,
@@ -636,6 +642,8 @@ def miss_rates(rng):
         return Case(population, n, ends, n_trials, rng.integers(1000), facts=facts, expect=expected)
 
     yield from trial_cases(rng, case)
+    # Floating point holds these means exactly, so some intervals end on the population's mean.
+    yield case(np.arange(16.0), 8, 1.6, 400, np.random.default_rng(0), gap=0)
 
 
 @miss_rates.mistake("Comparing with the sample's own mean")
@@ -650,6 +658,14 @@ def _(population, n, interval, n_trials, rng):
 def _(population, n, interval, n_trials, rng):
     """An interval is too low when even its upper end is under the population's mean."""
     return checks.solution.miss_rates(population, n, interval, n_trials, rng)[::-1]
+
+
+@miss_rates.mistake("An end on the mean counts as a miss", keeps=0.75)
+def _(population, n, interval, n_trials, rng):
+    """An interval that ends exactly on the mean does not lie wholly on one side of it."""
+    samples = rng.choice(population, size=(n_trials, n))
+    low, high = np.transpose([interval(sample) for sample in samples])
+    return np.mean(high <= population.mean()), np.mean(low >= population.mean())
 
 
 @miss_rates.mistake("Percentages", keeps=0.75)

@@ -129,6 +129,11 @@ def wrong_miss_rates__half_of_the_misses_on_each_side(population, n, interval, n
     return [(1 - right_coverage(population, n, interval, n_trials, rng)) / 2] * 2
 
 
+def wrong_miss_rates__an_end_on_the_mean_misses(population, n, interval, n_trials, rng):
+    low, high = np.transpose([interval(rng.choice(population, n)) for _ in range(n_trials)])
+    return np.mean(high <= population.mean()), np.mean(low >= population.mean())
+
+
 def right_coverage(population, n, interval, n_trials, rng):
     samples = population[rng.integers(len(population), size=(n, n_trials))].T
     low, high = np.transpose([interval(sample) for sample in samples])
@@ -174,10 +179,6 @@ RIGHT_MUTANTS = {
     "oob_counts": {"… → np.bincount(rows, minlength=n) <= 0": "No count is negative."},
     "oob_rows": {"… → times_drawn <= 0": "No count is negative."},
     "cluster_standard_error": {"… → clusters[g - 1]": "Every group is still equally likely."},
-    "miss_rates": {
-        "high < truth → high <= truth": "No interval in the cases ends exactly on the mean.",
-        "low > truth → low >= truth": "No interval in the cases ends exactly on the mean.",
-    },
     "coverage": {
         "… → low < truth <= high": "The question leaves open whether an end counts.",
         "… → low <= truth < high": "The question leaves open whether an end counts.",
