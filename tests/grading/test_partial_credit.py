@@ -98,7 +98,8 @@ def test_each_part_is_judged_on_what_it_needs(key, name, body, expected):
 
 
 @pytest.mark.parametrize(
-    ("points", "keeps", "total"), [((0.75, 0.25, 1), 0.5, 1), ((0.01, 0.02, 1), 0.99, 1)]
+    ("points", "keeps", "total"),
+    [((0.75, 0.25, 1), 0.5, 1), ((2.5, 0.5, 1), 0.75, 3), ((0.01, 0.02, 1), 0.99, 1)],
 )
 def test_rounding_a_kept_share_neither_adds_up_nor_gives_the_whole(key, points, keeps, total):
     (question,) = (question for question in key.questions if question.name == "spread")

@@ -89,12 +89,20 @@ class Tally:
         if not causes:
             return PartScore(name, points, 0)
         mistake = max(causes, key=lambda cause: (cause not in self._ruled_out, self._keeps[cause]))
-        # A half goes to the even side, so halves of 0.75 and 0.25 make 0.5. It is never the whole.
-        hundredths = round(round(100 * points * self._keeps[mistake], 6))
-        hundredths = max(0, min(hundredths, round(100 * points) - 1))
         # An answer that is wrong less often than a mistake deserves its share, but not its name.
         cause = "" if mistake in self._ruled_out else mistake
-        return PartScore(name, points, add_points([hundredths / 100]), cause)
+        return PartScore(name, points, points * self._keeps[mistake], cause)
+
+
+def scores_of(tallies: list[Tally]) -> list[PartScore]:
+    """In hundredths. What rounding takes from one share goes to the next, so the total is true."""
+    scores, owed = [tally.score() for tally in tallies], 0.0
+    for part in scores:
+        if 0 < part.score < part.points:
+            due = round(100 * part.score + owed, 6)
+            hundredths = max(0, min(round(due), round(100 * part.points) - 1))  # never the whole
+            part.score, owed = add_points([hundredths / 100]), due - hundredths
+    return scores
 
 
 def tallies_for(question: Question) -> list[Tally]:

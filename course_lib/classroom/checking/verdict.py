@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from course_lib.classroom.checking.attempt import Attempt, attempt
-from course_lib.classroom.checking.credit import PartScore, fits, sign, tallies_for
+from course_lib.classroom.checking.credit import PartScore, fits, scores_of, sign, tallies_for
 from course_lib.classroom.checking.key import KeyCase, Question, add_points
 from course_lib.classroom.checking.matching import (
     SHOWN_ITEMS,
@@ -175,7 +175,7 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
                 tally.note_result(case, finding.got)
             else:
                 tally.note_no_result()
-    scores = [tally.score() for tally in tallies]
+    scores = scores_of(tallies)
     verdict.parts = scores if question.parts else []
     if failure := _first_failure(findings):
         verdict.earned = add_points(part.score for part in scores)
