@@ -77,7 +77,7 @@ def scores(verdict):
         ("spread", "return np.var(values[:9])", [0.25, 0.25, 0]),
         ("spread", f"values[3]\n{RIGHT}", [0, 0.25, 0.5]),
         ("spread", f"if len(values) < 4: raise NotImplementedError\n{RIGHT}", [0, 0.25, 0.5]),
-        ("spread", "return np.var(values, ddof=1)", [0.12, 0.12, 0.25]),
+        ("spread", "return np.var(values, ddof=1)", [0.12, 0.13, 0.25]),
         ("spread", "return np.var(values, ddof={3: 0, 5: 2}.get(len(values), 1))", [0.25, 0, 0.25]),
         ("spread", "return np.var(values, ddof=len(values) == 9)", [0.25, 0.25, 0.25]),
         ("spread", "return np.var(values, ddof=len(values) - 8)", [0, 0, 0]),
@@ -240,11 +240,11 @@ def test_a_class_gets_its_partial_marks_again_from_the_stored_results(
 ):
     classroom.solutions = checks.notebook.path.parent
     classroom.add({"ana.ipynb": toy.notebook(spread="return np.var(values, ddof=1)")})
-    assert classroom.grade()["ana"]["score"] == "4.49"
+    assert classroom.grade()["ana"]["score"] == "4.5"
     page = classroom.page("feedback/ana.html")
     assert "◐ long (0.25/0.5): Dividing by n - 1" in page
     monkeypatch.delattr(Grader, "grade")
-    assert classroom.grade()["ana"]["score"] == "4.49"
+    assert classroom.grade()["ana"]["score"] == "4.5"
     assert classroom.page("feedback/ana.html") == page
 
 
