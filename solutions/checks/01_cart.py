@@ -701,12 +701,14 @@ def examine_pipeline(answer, X, y, levels, alphas):
     }
 
 
-def income_case(seed, alphas, best, shuffled=False):
+def income_case(seed, alphas, best, noisy=False):
     """The best alpha wins by several points, so any folds and any tie-breaking will find it."""
     n_rows = 2000 + seed % 200  # so that a pipeline fitted beforehand earns nothing
     rows = f"head(28000).sample({n_rows}, random_state={{}})"
     X = Code(f"datasets.load_adult()[0][{ADULT_COLUMNS}].{rows.format(seed)}")
-    y = Code(f"datasets.load_adult()[1].{rows.format(seed + shuffled)}.to_numpy()")
+    own, others = (f"datasets.load_adult()[1].{rows.format(seed + k)}.to_numpy()" for k in (0, 1))
+    # With some signal left, accuracy prefers one leaf, but AUC and balanced accuracy a large tree.
+    y = Code(f"np.where(np.arange({n_rows}) % 2, {own}, {others})" if noisy else own)
     expect = {
         "is a Pipeline that ends in scikit-learn's DecisionTreeClassifier": True,
         "keeps the numeric columns": True,
@@ -715,9 +717,9 @@ def income_case(seed, alphas, best, shuffled=False):
         "accepts a label that it has not seen": True,
         "ccp_alpha": best,
         "rows that the tree was fitted to": n_rows,
-        "accuracy on other rows": at_least(0.7 if shuffled else 0.8),
+        "accuracy on other rows": at_least(0.7 if noisy else 0.8),
     }
-    note = "These targets belong to other people, so there is nothing to learn." if shuffled else ""
+    note = "Half of these targets belong to other people." if noisy else ""
     return Case(X, y, LEVELS, alphas, expect=expect, note=note)
 
 
@@ -739,4 +741,4 @@ def income_tree(rng):
     yield income_case(0, [0.0, 0.003, 0.2], best=0.003)
     low, high = int(rng.integers(20, 40)) / 10_000, int(rng.integers(15, 40)) / 100
     yield income_case(int(rng.integers(1000)), [high, low], best=low)
-    yield income_case(int(rng.integers(1000)), [high, 0.0001], best=high, shuffled=True)
+    yield income_case(int(rng.integers(1000)), [high, 0.0001], best=high, noisy=True)

@@ -249,6 +249,10 @@ def wrong_income_tree__lowest_price(X, y, levels, alphas):
     return income_at(min(alphas), levels).fit(X, y)
 
 
+def wrong_income_tree__chosen_by_auc(X, y, levels, alphas):
+    return income_search(levels, alphas).set_params(scoring="roc_auc").fit(X, y)
+
+
 def wrong_income_tree__the_courses_tree(X, y, levels, alphas):
     return income_at(alphas[1], levels, tree=course_lib.DecisionTreeClassifier()).fit(X, y)
 
