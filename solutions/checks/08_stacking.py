@@ -334,11 +334,13 @@ def _(X, y, fold_of_row, k):
 def neighbourhood_weights(rng):
     houses, prices = datasets.load_ames()
     names = houses["Neighborhood"].astype(str)
+    # Prices fall with age, so it shows if the linear member is kept positive too.
+    houses = houses.assign(Age=2010 - houses["Year Built"])
 
     def draw(n_rows, rng, n_groups=7):
         chosen = names.isin(rng.choice(names.value_counts().index[:14], n_groups, replace=False))
         rows = rng.choice(np.flatnonzero(chosen), size=n_rows, replace=False)
-        X = houses.loc[rows, ["Overall Qual", "Gr Liv Area", "Year Built"]]
+        X = houses.loc[rows, ["Overall Qual", "Gr Liv Area", "Age"]]
         return X, prices[rows], names[rows]
 
     fixed = np.random.default_rng(0)
@@ -404,6 +406,15 @@ def _(X, y, neighbourhood):
     """The question's meta-learner has positive=True."""
     folds = {"cv": LeaveOneGroupOut(), "groups": neighbourhood}
     return weights_from(lambda member: cross_val_predict(member, X, y, **folds), y, False)
+
+
+@neighbourhood_weights.mistake("The linear member has positive=True too", keeps=0.75)
+def _(X, y, neighbourhood):
+    """Only the meta-learner has that limit. A price can fall as a feature rises."""
+    folds = {"cv": LeaveOneGroupOut(), "groups": neighbourhood}
+    members = DecisionTreeRegressor(min_samples_leaf=5), LinearRegression(positive=True)
+    z = np.column_stack([cross_val_predict(member, X, y, **folds) for member in members])
+    return LinearRegression(positive=True).fit(z, y).coef_
 
 
 @neighbourhood_weights.mistake("The weights are rescaled", keeps=0.75)

@@ -139,6 +139,14 @@ def wrong_neighbourhood_weights__seven_folds(X, y, neighbourhood):
     return right_neighbourhood_weights(X, y, pd.factorize(neighbourhood)[0] % 7)
 
 
+def wrong_neighbourhood_weights__one_regression_for_both_levels(X, y, neighbourhood):
+    folds = PredefinedSplit(pd.factorize(neighbourhood)[0])
+    line = LinearRegression(positive=True)
+    members = course_lib.DecisionTreeRegressor(min_samples_leaf=5), line
+    z = np.column_stack([cross_val_predict(member, X, y, cv=folds) for member in members])
+    return line.fit(z, y).coef_
+
+
 def right_stacked_probabilities(X, y, X_new):
     from sklearn.compose import ColumnTransformer
     from sklearn.ensemble import HistGradientBoostingClassifier
