@@ -41,6 +41,9 @@ def hard_vote(rng):
     yield Case(signs, np.array([1, 1]), note="Both rows are ties.", part="any labels")
     numbers = np.array([[10, -2], [2, -1]])
     yield Case(numbers, np.array([3, 3]), note="Both rows are ties.", part="any labels")
+    words = np.array([["ham", "spam"], ["ham", "spam"], ["spam", "ham"]])
+    note = "The labels differ in length."
+    yield Case(words, np.array([1, 2, 2]), note=note, part="any labels")
     for first in (9, 11):
         yield Case(np.array([[4], [6], [6]]), np.array([first, 5, 5]), note="The vote is close.")
     for classes in ([-1, 1], [2, 5, 9], ["Adelie", "Chinstrap", "Gentoo"], [0, 1, 2]):
@@ -79,6 +82,14 @@ def _(labels, weights):
 def _(labels, weights):
     """As text, "10" comes before "2". Sort the labels as they are."""
     return checks.solution.hard_vote(labels.astype(str), weights).astype(labels.dtype)
+
+
+@hard_vote.mistake("Text is cut to the length of the first winner", keeps=0.75)
+def _(labels, weights):
+    """An array of text has a fixed width, and np.apply_along_axis takes it from the first result.
+    Collect the winners in a list."""
+    winners = np.asarray(checks.solution.hard_vote(labels, weights))
+    return winners.astype(np.asarray(winners[0]).dtype)
 
 
 @checks.question(barred=ENSEMBLES)

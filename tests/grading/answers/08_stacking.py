@@ -40,6 +40,14 @@ def wrong_hard_vote__numbers_sort_as_text(labels, weights):
     return np.array(right_hard_vote(labels.astype(str), weights)).astype(labels.dtype)
 
 
+def wrong_hard_vote__text_is_cut_by_apply_along_axis(labels, weights):
+    def winner(votes):
+        classes, counts = np.unique(np.repeat(votes, weights), return_counts=True)
+        return classes[counts.argmax()]
+
+    return np.apply_along_axis(winner, 0, labels)
+
+
 def right_soft_vote(probabilities, weights):
     total = sum(weight * table for weight, table in zip(weights, probabilities, strict=True))
     return (total / total.sum(axis=1, keepdims=True)).astype(np.float32)
