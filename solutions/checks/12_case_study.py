@@ -20,8 +20,10 @@ def minutes_late(rng):
     for _ in range(3):
         scheduled = rng.integers(300, 1100, size=6)
         yield Case(as_hhmm(scheduled), as_hhmm(scheduled + rng.integers(-20, 300, size=6)))
-    scheduled = np.array([2225, 2300, 5, 1200, 1200, 100, 100, 2350, 2400])
-    actual = np.array([15, 2400, 2358, 1000, 959, 2300, 2259, 0, 10])
+    note = "A flight may leave exactly 2 hours early."
+    yield Case(np.array([1200, 30]), np.array([1000, 2229]), note=note, part="within one day")
+    scheduled = np.array([2225, 2300, 5, 1200, 100, 100, 2350, 2400])
+    actual = np.array([15, 2400, 2358, 959, 2300, 2259, 0, 10])
     yield Case(scheduled, actual, part="across midnight")
     for _ in range(2):
         scheduled = rng.integers(1200, 1440, size=6)
@@ -39,6 +41,13 @@ def _(scheduled, actual):
 def _(scheduled, actual):
     """A flight that leaves just after midnight is not 22 hours early."""
     return (actual // 100 - scheduled // 100) * 60 + actual % 100 - scheduled % 100
+
+
+@minutes_late.mistake("Exactly 2 hours early is taken for 22 hours late", keeps=0.75)
+def _(scheduled, actual):
+    """A delay of −120 minutes is allowed, and one of 1,320 is not. Check both of your limits."""
+    delay = checks.solution.minutes_late(scheduled, actual)
+    return np.where(delay == -120, 1320, delay)
 
 
 def utc(hours):
@@ -119,7 +128,10 @@ def split_by_day(rng):
     yield Case(as_dates([9, 0, 6, 5, 9, 2]), 4, 0, note="Some days have no rows.")
     yield Case(as_dates([5, 0, 4, 1, 3, 2, 6]), 2, 2, part="with a gap")
     dates = as_dates([-16, -25, -20, -23, -21, -16, -17, -24])
-    note = "A day of the gap has no rows, and nor has the validation set's first day."
+    note = (
+        "The dates cross New Year. "
+        "A day of the gap has no rows, and nor has the validation set's first day."
+    )
     yield Case(dates, 3, 2, note=note, part="with a gap")
     for gap, part in [(0, ""), (0, ""), (1, "with a gap"), (3, "with a gap")]:
         days = rng.permutation([*range(8, 18), *rng.integers(22, size=8)])

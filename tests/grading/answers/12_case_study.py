@@ -56,6 +56,11 @@ def wrong_minutes_late__zero_is_missing(scheduled, actual):
     return right_minutes_late(scheduled, np.where(actual > 0, actual, np.nan))
 
 
+def wrong_minutes_late__two_hours_early_is_the_next_day(scheduled, actual):
+    delay = (actual // 100 - scheduled // 100) * 60 + actual % 100 - scheduled % 100
+    return delay + 1440 * (delay <= -120) - 1440 * (delay >= 1320)
+
+
 def right_latest_reading(departures, weather, column, notice):
     ends = pd.to_datetime(weather["time_hour"]) + pd.Timedelta(minutes=60)
     found = []
