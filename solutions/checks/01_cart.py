@@ -341,6 +341,9 @@ def predict_row(rng):
         )
     nested = stump | {"feature": 0, "missing_left": True, "left": stump}
     yield Case(nested, np.full(2, np.nan), note="Only the root has missing_left.", part=MISSING)
+    note = "The missing value is in a column that the node does not ask about."
+    yield Case(stump | {"missing_left": True}, np.array([np.nan, 60.0]), note=note, part=MISSING)
+    yield Case(stump, np.array([np.nan, 10.0]), note=note, part=MISSING)
     between = [0.5, 1.5, 2.5, 3.5]
     for part, values in {
         "": between,
@@ -413,6 +416,8 @@ def grow_tree(rng):
     for max_depth in (1, 0, 2):
         yield case(HOUSES, PRICES, max_depth, 1)
     yield case(HOUSES, np.repeat([1.0, 5.0], 4), 3, 1, "After one split, both sides are pure.")
+    note = "Rounding can give equal targets a variance above 0. Compare the targets themselves."
+    yield case(HOUSES[:6], np.repeat([0.1, 0.7], 3), 3, 1, note)
     alike = np.array([[1.0], [1.0], [2.0]])
     yield case(alike, np.array([1.0, 2.0, 9.0]), 3, 1, "Two rows cannot be separated.")
     yield case(CORNERS, XOR, 2, 1, "The root's best split has a decrease of 0, which is allowed.")

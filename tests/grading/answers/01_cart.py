@@ -122,6 +122,17 @@ def wrong_predict_row__inherits_missing_left(tree, row):
     return tree["value"]
 
 
+def wrong_predict_row__any_missing_value_counts(tree, row):
+    return right_predict_row(tree, np.full(len(row), np.nan) if np.isnan(row).any() else row)
+
+
+def wrong_predict_row__any_missing_value_goes_left(tree, row):
+    while "left" in tree:
+        is_missing = np.isnan(row).any() and tree.get("missing_left")
+        tree = tree["left" if row[tree["feature"]] <= tree["threshold"] or is_missing else "right"]
+    return tree["value"]
+
+
 def right_grow_tree(X, y, max_depth, min_leaf):
     """A list of waiting nodes in place of recursion."""
     root = {}
@@ -139,6 +150,17 @@ def right_grow_tree(X, y, max_depth, min_leaf):
 
 def wrong_grow_tree__splits_pure_nodes(X, y, max_depth, min_leaf):
     return right_grow_tree(X, y + 1e-9 * np.arange(len(y)), max_depth, min_leaf)
+
+
+def wrong_grow_tree__pure_means_a_variance_of_0(X, y, max_depth, min_leaf):
+    split = right_best_split(X, y, min_leaf)
+    if max_depth == 0 or np.var(y) == 0 or split is None:
+        return {"value": y.mean()}
+    left = X[:, split[0]] <= split[1]
+    return {"feature": split[0], "threshold": split[1]} | {
+        side: wrong_grow_tree__pure_means_a_variance_of_0(X[rows], y[rows], max_depth - 1, min_leaf)
+        for side, rows in (("left", left), ("right", ~left))
+    }
 
 
 def wrong_grow_tree__stops_at_a_decrease_of_0(X, y, max_depth, min_leaf):
