@@ -458,7 +458,7 @@ def _(X, y, m, depth, find_split, rng):
 
 
 def watch_trees(forest_predict, p, B, m, seed):
-    """Your function gets 40 rows of p features, and trees that report what they were given."""
+    """Your function gets 40 × p features, integer targets, and trees that report what they get."""
     fits = []
 
     class Tree:
@@ -477,10 +477,11 @@ def watch_trees(forest_predict, p, B, m, seed):
             return self.slope * np.asarray(X)[:, 0]
 
     X, X_new = np.outer(range(40), np.ones(p)), np.outer([1, -2, 5], np.ones(p))
+    y = 10 * np.arange(40)  # integers, as prices are, so that an array made like y cuts predictions
 
     def run(seed):
         fits.clear()
-        return forest_predict(Tree, X, 10 * X[:, 0], X_new, B, m, np.random.default_rng(seed))
+        return forest_predict(Tree, X, y, X_new, B, m, np.random.default_rng(seed))
 
     return run(seed), fits.copy(), run(seed), run(seed + 1), [fit[4] for fit in fits]
 
@@ -723,6 +724,11 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
         for folds in (cv, search.cv)
     )
     tried = [clone(best).set_params(**each)[-1] for each in search.cv_results_["params"]]
+    # A setting that is left at its default may be "sqrt", which cannot be compared with a number.
+    settings = sorted(
+        ([each.max_features, each.min_samples_leaf] for each in tried),
+        key=lambda pair: [(1, str(v)) if v is None or isinstance(v, str) else (0, v) for v in pair],
+    )
     new = X[n:].assign(occupation=["Astronaut", *X["occupation"][n + 1 :]])
     # Halves are new values, which a number that was encoded as a label cannot tell apart.
     numbers = X.select_dtypes("number")
@@ -741,7 +747,7 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
     return {
         "last step": type(best[-1]).__name__,
         "trees": len(best[-1].estimators_),
-        "settings tried": sorted([each.max_features, each.min_samples_leaf] for each in tried),
+        "settings tried": settings,
         "uses the given folds": used == given,
         "scoring": search.scoring or "accuracy",
         "rows fitted": int(best[-1].estimators_[0].tree_.weighted_n_node_samples[0]),
@@ -786,6 +792,14 @@ def tune_extra_trees(rng):
 def _(X, y, B, shares, leaf_sizes, cv):
     """Give the grid a second key, for min_samples_leaf."""
     return checks.solution.tune_extra_trees(X, y, B, shares, [1], cv)
+
+
+@tune_extra_trees.mistake("Each setting is tuned by itself", keeps=0.5)
+def _(X, y, B, shares, leaf_sizes, cv):
+    """A list of two grids searches one and then the other. Put both keys in one dictionary."""
+    search = checks.solution.tune_extra_trees(X, y, B, shares, leaf_sizes, cv)
+    grids = [{name: values} for name, values in search.param_grid.items()]
+    return search.set_params(param_grid=grids).fit(X, y)
 
 
 @tune_extra_trees.mistake("The search makes its own folds")

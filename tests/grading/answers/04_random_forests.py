@@ -120,6 +120,13 @@ def wrong_forest_predict__no_prediction_below_zero(*arguments):
     return np.maximum(right_forest_predict(*arguments), 0)
 
 
+def wrong_forest_predict__an_array_made_like_y(make_tree, X, y, X_new, B, m, rng):
+    predictions = np.empty((B, len(X_new)), dtype=y.dtype)
+    for b in range(B):
+        predictions[b] = right_forest_predict(make_tree, X, y, X_new, 1, m, rng)
+    return predictions.mean(axis=0)
+
+
 def right_tree_correlation(predictions, y):
     return np.mean([np.corrcoef(y - a, y - b)[0, 1] for a, b in combinations(predictions, 2)])
 
