@@ -66,7 +66,7 @@ def _(g, h, reg_lambda, v0):
     return checks.solution.leaf_value_towards(g, h, reg_lambda, -v0)
 
 
-EDGES = "ties, a value on the threshold, and negative values"
+EDGES = "ties, a value on the threshold, and negative values of x"
 
 
 @checks.question(
@@ -148,7 +148,7 @@ def _(x, g, h, threshold, reg_lambda):
     return gains[direction] - score(...), direction
 
 
-SHRUNK = "λ in the leaf values"
+SHRUNK = "λ in the leaf values, and negative gains"
 
 
 @checks.question(

@@ -123,6 +123,15 @@ def _(probabilities, weights):
     return np.nanmean(probabilities * weights[:, None, None], axis=0)
 
 
+@soft_vote_of_present.mistake("A probability of 0 counts as an abstention", keeps=0.5)
+def _(probabilities, weights):
+    """A model that rules a class out has still scored the row. Only np.nan is an abstention."""
+    shares = np.nan_to_num(probabilities)
+    counted = weights[:, None, None] * (shares > 0)
+    with np.errstate(invalid="ignore"):
+        return (counted * shares).sum(axis=0) / counted.sum(axis=0)
+
+
 @checks.question(barred=ENSEMBLES, replaced_by="soft_vote_of_present")
 def soft_vote(rng):
     yield Case(np.array([[[0.8, 0.2]], [[0.4, 0.6]]]), np.array([1, 3]))
@@ -479,6 +488,15 @@ def _(X, y, X_new):
     """Return only the second class's column."""
     second = checks.solution.stacked_probabilities(X, y, X_new)
     return np.c_[1 - second, second]
+
+
+@stacked_probabilities.mistake("The one-hot columns are standardised too", keeps=0.75)
+def _(X, y, X_new):
+    """That changes how much each label is penalised. Standardise only the columns of numbers."""
+    members = level_0()
+    members[0][1].steps.insert(1, ("every column", StandardScaler()))
+    stack = StackingClassifier(members, cv=StratifiedKFold(3, shuffle=True, random_state=0))
+    return stack.fit(X, y).predict_proba(X_new)[:, 1]
 
 
 @stacked_probabilities.mistake("The booster never sees the numbers", keeps=0.5)

@@ -126,6 +126,12 @@ def _(predict, X, features, grids):
     return checks.solution.dependence_surface(predict, X, features, [sorted(g) for g in grids])
 
 
+@dependence_surface.mistake("The features are taken in the columns' order", keeps=0.5)
+def _(predict, X, features, grids):
+    """The first grid belongs to features[0], even if that is the later column."""
+    return checks.solution.dependence_surface(predict, X, sorted(features), grids)
+
+
 def curves_and_steps(curves):
     return {"curves": curves, "steps along each curve": np.diff(curves)}
 
@@ -318,6 +324,12 @@ def _(worth, p):
     """A feature can also arrive first. The sizes of the coalitions start at 0."""
     first = [worth([j]) - worth([]) for j in range(p)]
     return checks.solution.shapley_by_groups(worth, p) - np.divide(first, p)
+
+
+@shapley_by_groups.mistake("The empty coalition is worth 0", keeps=0.5)
+def _(worth, p):
+    """With no feature known, the prediction is the base value. Call V on the empty list too."""
+    return checks.solution.shapley_by_groups(worth, p) + worth([]) / p
 
 
 @shapley_by_groups.mistake("The coalition of all the others is left out", keeps=0.5)

@@ -148,6 +148,14 @@ def _(y, score, amount, review_cost):
     return thresholds[np.argmin(costs)], min(costs)
 
 
+@cheapest_review.mistake("The search stops between equal scores", keeps=0.5)
+def _(y, score, amount, review_cost):
+    """No threshold can part payments with the same score. Try each distinct score once."""
+    order = np.argsort(-score, kind="stable")
+    costs = amount @ y + np.cumsum((review_cost - amount * y)[order])
+    return score[order][costs.argmin()], costs.min()
+
+
 @cheapest_review.mistake("Honest payments lose their amounts")
 def _(y, score, amount, review_cost):
     """A payment that is not reviewed loses money only if it is a fraud."""

@@ -117,6 +117,13 @@ def _(prices, weights, chance):
     return checks.solution.price_reached(np.sort(prices)[::-1], weights, chance)
 
 
+@price_reached.mistake("Equal prices keep only one weight", keeps=0.5)
+def _(prices, weights, chance):
+    """A dict has each key once. Two houses with the same price both count."""
+    weight_of = dict(zip(prices, weights, strict=True))
+    return checks.solution.price_reached(*np.transpose(list(weight_of.items())), chance)
+
+
 @checks.question(barred=ALGORITHMS, parts=[Part("before", of=0), Part("after", of=1)])
 def losses_by_quantile(rng):
     yield Case(np.array([100, 200]), np.array([[90, 130], [190, 170]]), np.array([0.1, 0.9]))
@@ -181,6 +188,11 @@ def add_slips_in_Q(question, answer):
     def _(*inputs):
         """Ranks count from 1, and positions in an array from 0."""
         return answer(lambda s, level: at_rank(s, rank(s, level) + 1), *inputs)
+
+    @question.mistake("A whole-number rank is raised by 1", keeps=0.75)
+    def _(*inputs):
+        """Rounding up leaves a whole number as it is, but int(…) + 1 does not."""
+        return answer(lambda s, level: at_rank(s, int(level * (len(s) + 1)) + 1), *inputs)
 
     @question.mistake("An interpolated quantile", keeps=0.5)
     def _(*inputs):
@@ -373,6 +385,12 @@ def _(X, y, X_cal, y_cal, X_new, level):
     """Spare bicycles do no harm, so a target below the end has a negative score."""
     predict = booster(X, y, loss="quantile", quantile=level)
     return predict(X_new) + kth(abs(y_cal - predict(X_cal)), level)
+
+
+@enough_bicycles.mistake("The end is never lowered", keeps=0.5)
+def _(*inputs):
+    """If the booster's end is higher than it needs to be, Q is negative."""
+    return quantile_end(lambda scores, level: max(kth(scores, level), 0), *inputs)
 
 
 # Over 5% break down, so an interval that leaves out 5% on each side must span the delay.
