@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 
 from course_lib.classroom.checking import Checker
-from course_lib.classroom.checking.matching import Tolerance, difference
+from course_lib.classroom.checking.attempt import Attempt
+from course_lib.classroom.checking.key import public_key, public_names
+from course_lib.classroom.checking.matching import Tolerance, difference, places_in
 from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import evaluate, to_source
+from course_lib.classroom.checking.verdict import judge
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises import at_least, near, one_of
 from course_lib.classroom.exercises.build import build_key, load_checks
@@ -33,6 +36,14 @@ def test_a_failure_shows_input_expected_got_and_the_misconception(capsys):
         "Likely cause: The in-bag rows. These are the rows that were drawn. "
         "Out of bag means never drawn.",
     ]
+
+
+@pytest.mark.parametrize("name", public_names())
+def test_every_measurement_that_a_case_expects_is_shown(name):
+    for question in public_key(name).questions:
+        if question.measure and isinstance(expected := question.cases[0].expected, dict):
+            shown = judge(question, lambda case: Attempt(problem="error")).expected
+            assert [key for key in places_in(expected) if f"{key}: " not in shown] == []
 
 
 def test_a_coincidence_on_one_case_names_no_misconception(capsys):

@@ -10,17 +10,11 @@ import numpy as np
 from course_lib.classroom.checking.attempt import Attempt, attempt
 from course_lib.classroom.checking.credit import PartScore, fits, scores_of, sign, tallies_for
 from course_lib.classroom.checking.key import KeyCase, Question, add_points
-from course_lib.classroom.checking.matching import (
-    SHOWN_ITEMS,
-    Tolerance,
-    difference,
-    places_in,
-    shorten,
-    show,
-)
+from course_lib.classroom.checking.matching import Tolerance, difference, places_in, shorten, show
 from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import define, evaluate
 
+SHOWN_LINES = 40
 HEADLINES = {
     "correct": "correct",
     "wrong": "wrong result",
@@ -254,7 +248,7 @@ def _show_call(question: Question, case: KeyCase) -> str:
 
 def _show_by_line(value: Any) -> str:
     """Named measurements get a line each."""
-    if isinstance(value, dict) and 1 < len(value) <= SHOWN_ITEMS:
+    if isinstance(value, dict) and 1 < len(value) <= SHOWN_LINES:
         return "\n".join(f"{shorten(name, 80)}: {show(item)}" for name, item in value.items())
     return show(value)
 
