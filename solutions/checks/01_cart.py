@@ -440,6 +440,12 @@ def _(X, y, max_depth, min_leaf):
     return checks.solution.grow_tree(X, y, max_depth, 1)
 
 
+@grow_tree.mistake("Exactly min_leaf rows are refused", keeps=0.75)
+def _(X, y, max_depth, min_leaf):
+    """A side with exactly min_leaf rows is allowed."""
+    return checks.solution.grow_tree(X, y, max_depth, min_leaf + 1)
+
+
 @grow_tree.mistake("One level too few", keeps=0.75)
 def _(X, y, max_depth, min_leaf):
     """The root has no splits above it, so a tree of depth 1 asks one question."""

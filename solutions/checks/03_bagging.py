@@ -161,9 +161,10 @@ def describe_models(result, n):
 
 
 def sampling_parts(sampling):
+    drawn = ["rows in a sample", "share of the rows in a sample", "every row is in some sample"]
     return [
         Part("a sample for each model"),
-        Part(sampling, 3, of=["rows in a sample", "share of the rows in a sample"]),
+        Part(sampling, 3, of=drawn),
         Part("the mean prediction", of="returns the mean prediction"),
         Part("randomness from rng", of=["same seed, same result", "another seed, another result"]),
     ]

@@ -161,7 +161,8 @@ def gini_importance(rng):
         feature, left, classes = [-1], [-1], [rng.integers(100, 200, size=2)]
         for _ in range(n_splits):
             node = np.argmax(np.sum(classes, axis=1) * (np.array(left) < 0))
-            feature[node], left[node] = rng.integers(n_features), len(left)
+            # The root is not on column 0, so an answer that skips that column still has a total.
+            feature[node], left[node] = rng.integers(int(node == 0), n_features), len(left)
             goes_left = np.ceil(classes[node] * rng.uniform([0.1, 0.6], [0.4, 0.9])).astype(int)
             feature, left = [*feature, -1, -1], [*left, -1, -1]
             classes += [goes_left, classes[node] - goes_left]
@@ -204,7 +205,7 @@ def _(feature, left, right, n_rows, gini, n_features):
 def _(feature, left, right, n_rows, gini, n_features):
     """A leaf has the feature −1. Column 0 is a feature like any other."""
     shares = checks.solution.gini_importance(feature, left, right, n_rows, gini, n_features)
-    return np.append(0, shares[1:]) / (shares[1:].sum() or np.nan)
+    return np.append(0, shares[1:]) / shares[1:].sum()
 
 
 def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
@@ -254,7 +255,9 @@ def describe_shuffles(result, slopes, X, y, columns):
     return {
         "different shuffles": len(tables),
         "only the group's columns move": (tables[:, :, others] == X[:, others]).all(),
-        "they move by one order": all(sorted(t[:, columns].tolist()) == group for t in tables),
+        "they move by one permutation": all(
+            sorted(t[:, columns].tolist()) == group for t in tables
+        ),
         "result − their mean rise": excess if abs(excess) > 1e-4 * after else 0,
         "X is unchanged": is_unchanged,
         "same seed, same result": np.isclose(rise, repeated),
@@ -268,7 +271,7 @@ def describe_shuffles(result, slopes, X, y, columns):
     measure=describe_shuffles,
     parts=[
         Part("the rise in error", 3, of="result − their mean rise"),
-        Part("one order for the group", of="they move by one order"),
+        Part("one permutation for the group", of="they move by one permutation"),
         Part("X is left as it was", of="X is unchanged"),
         Part("randomness from rng", of=["same seed, same result", "another seed, other shuffles"]),
     ],
@@ -283,7 +286,7 @@ def shuffle_importance(rng):
         expected = {
             "different shuffles": n_repeats,
             "only the group's columns move": True,
-            "they move by one order": True,
+            "they move by one permutation": True,
             "result − their mean rise": 0,
             "X is unchanged": True,
             "same seed, same result": True,

@@ -350,6 +350,13 @@ def _(X, y, train, valid, eta):
     return n_trees, loss * len(valid)
 
 
+@spam_rounds.mistake("Logarithms to base 2", keeps=0.75)
+def _(X, y, train, valid, eta):
+    """The number of trees is right. Log loss uses the natural logarithm."""
+    n_trees, loss = checks.solution.spam_rounds(X, y, train, valid, eta)
+    return n_trees, loss / np.log(2)
+
+
 @spam_rounds.mistake("The last round's loss", keeps=0.5)
 def _(X, y, train, valid, eta):
     """The number of trees is right. Return the loss at that round, which is the lowest."""

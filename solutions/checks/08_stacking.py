@@ -245,7 +245,10 @@ def _(member, X, y, fold_of_row):
     return np.where(fold_of_row < 5, checks.solution.out_of_fold(member, X, y, fold_of_row), 0)
 
 
-@checks.question(barred=ENSEMBLES)
+INTEGERS, WHOLE = "a y of integers", "y holds integers, but a prediction need not be one."
+
+
+@checks.question(barred=ENSEMBLES, parts=[Part("the stack", 5), Part(INTEGERS)])
 def stack_predict(rng):
     stacks = [([SMOOTHER], 8, 4), ([LINE, SMOOTHER], 20, 3), ([SMOOTHER, LINE], 25, 7)]
     for members, n_rows, n_folds in stacks:
@@ -254,6 +257,8 @@ def stack_predict(rng):
     fixed = np.random.default_rng(0)
     rows = *curved_rows(fixed, 14, 3), curved_rows(fixed, 4, 2)[0]
     three = Code(f"[{LINE}, {SMOOTHER}, {MEMBER} -np.sin(2 * X_new[:, 1])]")
+    X, y, folds, X_new = rows
+    yield Case(Code(f"[{LINE}]"), X, y.astype(int), folds, X_new, note=WHOLE, part=INTEGERS)
     yield Case(three, *rows, note="The third model falls as y rises, so its weight is negative.")
 
 
@@ -307,11 +312,12 @@ def _(members, X, y, fold_of_row, X_new):
     return LinearRegression(positive=True).fit(z, y).predict(columns(members, X, y, X_new))
 
 
-@checks.question(barred=ALGORITHMS)
+@checks.question(barred=ALGORITHMS, parts=[Part("the column", 5), Part(INTEGERS)])
 def honest_column(rng):
     for n_rows, n_features, k, n_folds in [(9, 4, 1, 3), (16, 12, 2, 4), (21, 15, 3, 7)]:
         X, y = rng.normal(size=(n_rows, n_features)).round(2), rng.normal(size=n_rows).round(2)
         yield Case(X, y, rng.permutation(n_rows) % n_folds, k)
+    yield Case(X, (100 * y).astype(int), np.arange(n_rows) % 3, 2, note=WHOLE, part=INTEGERS)
 
 
 @honest_column.mistake("The leak is still there")

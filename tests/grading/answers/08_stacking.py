@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import course_lib
+from tests.grading.sets import solution_of
 
 
 def right_hard_vote(labels, weights):
@@ -114,6 +115,12 @@ def right_stack_predict(members, X, y, fold_of_row, X_new):
     return y.mean() + (z_new - z.mean(axis=0)) @ weights
 
 
+def wrong_stack_predict__a_table_of_ys_type(members, X, y, fold_of_row, X_new):
+    z = np.array([right_out_of_fold(member, X, y, fold_of_row) for member in members], y.dtype).T
+    z_new = np.array([member(X, y, X_new) for member in members]).T
+    return solution_of("08_stacking").linear(z, y, z_new)
+
+
 def wrong_stack_predict__no_intercept(members, X, y, fold_of_row, X_new):
     z = np.array([right_out_of_fold(member, X, y, fold_of_row) for member in members]).T
     return np.linalg.lstsq(z, y)[0] @ [member(X, y, X_new) for member in members]
@@ -130,6 +137,10 @@ def right_honest_column(X, y, fold_of_row, k):
         return X_new[:, kept] @ coefficients[:-1] + coefficients[-1]
 
     return right_out_of_fold(member, X, y, fold_of_row)
+
+
+def wrong_honest_column__of_ys_type(X, y, fold_of_row, k):
+    return np.array(right_honest_column(X, y, fold_of_row, k), y.dtype)
 
 
 def wrong_honest_column__five_folds(X, y, fold_of_row, k):
