@@ -184,6 +184,9 @@ def best_rising_split(rng):
         for x in ([1.0, 2.0, 2.0], [2.0, 1.0, 1.0]):
             rows = np.array(x), np.array(g), np.array([1.0, 4.5, 4.5])
             yield Case(*rows, 4.0, -100.0, 0.0, note=note, part=SHRUNK)
+    rows = debts[:4], np.array([-5.0, -7.0, -6.0, -9.0]), np.ones(4)
+    note = "Every gain is negative, and the last split falls. It must not count as a gain of 0."
+    yield Case(*rows, 4.0, -100.0, 0.0, note=note, part=SHRUNK)
     for gamma in (0.1, 0.5, 2.0):
         x = rng.permutation(np.repeat(rng.choice(40, size=8, replace=False), 3)).astype(float)
         low, high = np.sort(x)[[rng.integers(3, 9), rng.integers(12, 20)]]

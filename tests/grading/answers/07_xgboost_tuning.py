@@ -127,6 +127,17 @@ def right_best_rising_split(x, g, h, reg_lambda, gamma, min_child_weight):
     return [values[best : best + 2].mean(), gains[best]] if gains[best] > gamma else None
 
 
+def wrong_best_rising_split__masks_with_zero(x, g, h, reg_lambda, gamma, min_child_weight):
+    values, bins = np.unique(x, return_inverse=True)
+    G, H = np.bincount(bins, g).cumsum(), np.bincount(bins, h).cumsum()
+    sides_G, sides_H = np.array([G, G[-1] - G])[:, :-1], np.array([H, H[-1] - H])[:, :-1]
+    v = -sides_G / (sides_H + reg_lambda)
+    gains = -(v * sides_G).sum(axis=0) - G[-1] ** 2 / (H[-1] + reg_lambda)
+    allowed = (sides_H.min(axis=0) >= min_child_weight) & (v[1] > v[0]) & (gains > gamma)
+    best = (allowed * gains).argmax()
+    return (values[best : best + 2].mean(), gains[best]) if allowed.any() else None
+
+
 def right_stop_on_folds(accuracy, patience):
     return right_early_stopping(-accuracy.sum(axis=1), patience)
 
