@@ -148,11 +148,11 @@ def describe_models(result, n):
     samples, targets, predictions = zip(*fits, strict=True)
     mean = np.mean(predictions, axis=0)
     return {
-        "models fitted": len(fits),
+        "calls of fit": len(fits),
         "rows in a sample": np.mean([len(rows) for rows in samples]),
         "share of the rows in a sample": np.mean([len(set(rows)) / n for rows in samples]),
         "every row is in some sample": len(set(np.concatenate(samples))) == n,
-        "each model has its own sample": len({tuple(sorted(s)) for s in samples}) == len(fits),
+        "each fit has its own sample": len({tuple(sorted(s)) for s in samples}) == len(fits),
         "rows keep their targets": np.allclose(10 * np.hstack(samples), np.hstack(targets)),
         "returns the mean prediction": np.shape(returned) == (3,) and np.allclose(returned, mean),
         "same seed, same result": np.allclose(returned, repeated),
@@ -180,12 +180,12 @@ def sampling_parts(sampling):
 def bagged_predict(rng):
     for n, B in rng.integers(30, 50, size=(2, 2)):
         expected = {
-            "models fitted": B,
+            "calls of fit": B,
             "rows in a sample": n,
             # The mean of 30 samples of 30 rows has a standard deviation of 0.011.
             "share of the rows in a sample": near(1 - (1 - 1 / n) ** n, 0.06),
             "every row is in some sample": True,
-            "each model has its own sample": True,
+            "each fit has its own sample": True,
             "rows keep their targets": True,
             "returns the mean prediction": True,
             "same seed, same result": True,

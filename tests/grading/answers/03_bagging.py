@@ -187,3 +187,9 @@ RIGHT_MUTANTS = {
 
 def wrong_half_sample_predict__a_seed_of_its_own(make_model, X, y, X_new, B, rng):
     return right_half_sample_predict(make_model, X, y, X_new, B, np.random.default_rng(0))
+
+
+def wrong_half_sample_predict__one_model_is_refitted(make_model, X, y, X_new, B, rng):
+    model, halves = make_model(), [rng.permutation(len(y))[: len(y) // 2] for _ in range(B)]
+    models = [model.fit(X[rows], y[rows]) for rows in halves]
+    return np.mean([model.predict(X_new) for model in models], axis=0)
