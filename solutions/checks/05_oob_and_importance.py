@@ -187,7 +187,7 @@ def _(feature, left, right, n_rows, gini, n_features):
 
 @gini_importance.mistake("Only one split of each feature is kept", keeps=0.5)
 def _(feature, left, right, n_rows, gini, n_features):
-    """`total[indices] += decreases` adds once for a repeated index. Use a loop or np.bincount."""
+    """Add every split. `=` keeps only the last, and so does `+=` with an array of indices."""
     impurity, totals = n_rows * gini, np.zeros(n_features)
     totals[feature[feature >= 0]] += (impurity - impurity[left] - impurity[right])[feature >= 0]
     return totals / totals.sum()
@@ -363,12 +363,13 @@ def describe_trees(result):
         moved.append(is_moved.sum(axis=0) / np.sum(drawn == 0))
     expected = np.mean(rises, axis=0)
     is_mean = returned.shape == expected.shape and np.allclose(returned, expected, 1e-4, 1e-3)
+    is_traced = is_oob and is_alone  # otherwise the shuffles cannot be told apart
     return {
         "only a tree's OOB rows are shuffled": is_oob,
         "one column at a time": is_alone,
-        "a shuffle uses each value once": is_reordered if is_oob else None,
+        "a shuffle uses each value once": is_reordered if is_traced else None,
         "shuffles of each column, for each tree": np.round(np.mean(moved, axis=0))
-        if is_oob
+        if is_traced
         else None,
         "returns those shuffles' mean rises": is_mean,
     }
