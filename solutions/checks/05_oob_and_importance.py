@@ -404,7 +404,7 @@ def _(trees, counts, X, y, rng):
 
 
 def on_hours(ruined_column, _X, _y, _rng):
-    """Your function gets 1,500 hours of bike hire or more, in five columns."""
+    """Your function gets 1,500 hours of bike hire or more, in four or five columns."""
     return ruined_column(_X, _y, _rng)
 
 
@@ -412,13 +412,16 @@ def on_hours(ruined_column, _X, _y, _rng):
 def ruined_column(fresh):
     hours, riders = datasets.load_bikeshare()
     hours = hours.assign(rain=hours["weathersit"].str.contains("rain").astype(int))
-    # Rain is real but weak, so that on the training rows a ruined `day` outranks it.
-    tables = [("day", "rain", 2500), ("temp", "hum", 1500), ("hum", "hum", 1500)]
+    dry, wet = (["hr", "day", "workingday", "temp", weather] for weather in ("hum", "rain"))
+    # Rain is real but weak. On the training rows a ruined `day` outranks it, and its importance
+    # varies less between shuffles than that of a ruined `temp`.
+    tables = [("day", wet, 2500), ("temp", wet[:1] + wet[2:], 2500)]
+    tables += [("temp", dry, 1500), ("hum", dry, 1500)]
     fixed = np.random.default_rng(0)
-    for k, rng in [(0, fixed), *((k, fresh) for k in fresh.permutation([1, 2]))]:
-        ruined, weather, n_rows = tables[k]
+    for k, rng in [(0, fixed), (1, fixed), *((k, fresh) for k in fresh.permutation([2, 3]))]:
+        ruined, columns, n_rows = tables[k]
         rows = rng.choice(len(hours), n_rows, replace=False)
-        X = hours.iloc[rows][rng.permutation(["hr", "day", "workingday", "temp", weather])]
+        X = hours.iloc[rows][rng.permutation(columns)]
         X = X.assign(**{ruined: rng.permutation(X[ruined])})
         yield Case(X, riders.to_numpy()[rows], generator(rng), expect=ruined)
 

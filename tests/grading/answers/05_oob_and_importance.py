@@ -174,6 +174,15 @@ def right_ruined_column(X, y, rng):
     return total["importance"].idxmin()
 
 
+def wrong_ruined_column__the_smallest_spread(X, y, rng):
+    total, forest = 0, course_lib.RandomForestRegressor(20, random_state=0)
+    for train, test in KFold(3).split(X):
+        forest.fit(X.iloc[train], y[train])
+        rows = X.iloc[test], y[test]
+        total += course_lib.permutation_importance(forest, *rows, n_repeats=30, random_state=rng)
+    return total["std"].idxmin()
+
+
 def right_forecast_importance(model, X, y, n_splits):
     size, total = len(X) // (n_splits + 1), pd.Series(0.0, X.columns)
     for start in range(len(X) - n_splits * size, len(X), size):
