@@ -23,15 +23,24 @@ def scored_rows(rng, n, decimals):
     return y, score if decimals is None else score.round(decimals)
 
 
-@checks.question(barred=METRICS, parts=[Part("the matrix", of=0), Part("the precisions", of=1)])
+ABSENT = "a class with no rows"
+
+
+@checks.question(
+    barred=METRICS,
+    parts=[Part("the matrix", 3, of=0), Part("the precisions", 3, of=1), Part(ABSENT, 2)],
+)
 def confusion_and_precision(rng):
     yield Case(np.array(list("aaabbc")), np.array(list("abbbcc")), list("abc"))
     note = "One class is never predicted, and the classes are not in alphabetical order."
     yield Case(np.array(list("aabc")), np.array(list("acaa")), list("cab"), note=note)
     note = "One class is predicted but has no rows, and another is in neither array."
-    yield Case(np.array(list("aacc")), np.array(list("abcc")), list("abcd"), note=note)
+    yield Case(np.array(list("aacc")), np.array(list("abcc")), list("abcd"), note=note, part=ABSENT)
     for K in (2, 3, 4, 4):
         yield Case(*rng.choice(SPECIES[:K], size=(2, 25)), rng.permutation(SPECIES[:K]).tolist())
+    for _ in range(2):
+        truth, predicted = rng.choice(SPECIES[:3], size=20), rng.choice(SPECIES, size=20)
+        yield Case(truth, predicted, rng.permutation(SPECIES).tolist(), part=ABSENT)
 
 
 @confusion_and_precision.mistake("The lines and the columns are swapped", keeps=0.75)
@@ -103,7 +112,10 @@ def _(y, score):
 NO_SAVING = "when reviews save nothing"
 
 
-@checks.question(barred=ALGORITHMS, parts=[Part("when reviews save money", 2), Part(NO_SAVING)])
+@checks.question(
+    barred=ALGORITHMS,
+    parts=[Part("when reviews save money", 2), Part("equal scores"), Part(NO_SAVING)],
+)
 def cheapest_review(rng):
     y, score = np.array([0, 1, 0, 1, 0]), np.array([0.1, 0.3, 0.5, 0.9, 0.7])
     yield Case(y, score, np.array([70, 100, 20, 50, 40]), 10)
@@ -113,14 +125,17 @@ def cheapest_review(rng):
     # These scores lie on no round grid of thresholds.
     yield Case(1 - y, score / 16, amount, 3, note="Review every payment.")
     note = "Payments with equal scores are flagged together."
-    yield Case(y, np.array([0.3, 0.3, 0.3, 0.9, 0.3]), np.full(5, 25), 10, note=note)
+    yield Case(
+        y, np.array([0.3, 0.3, 0.3, 0.9, 0.3]), np.full(5, 25), 10, note=note, part="equal scores"
+    )
     note = "Reviewing nothing would be cheaper, but the threshold must be one of the scores."
     yield Case(1 - y, score, amount, 100, note=note, part=NO_SAVING)
-    for n, decimals in [(12, 1), (20, None), (30, 1), (30, 1)]:
+    for n, decimals in [(12, 1), (20, None), (30, None), (30, 1), (30, 1)]:
         y, score = scored_rows(rng, n, decimals)
         amount, review_cost = rng.integers(5, 90, n), int(rng.integers(12, 25))
         saves = checks.solution.cheapest_review(y, score, amount, review_cost)[1] < amount @ y
-        yield Case(y, score, amount, review_cost, part="" if saves else NO_SAVING)
+        part = "equal scores" if decimals else ""
+        yield Case(y, score, amount, review_cost, part=part if saves else NO_SAVING)
 
 
 def search(score, cost, order=-1):
@@ -148,7 +163,7 @@ def _(y, score, amount, review_cost):
     return thresholds[np.argmin(costs)], min(costs)
 
 
-@cheapest_review.mistake("The search stops between equal scores", keeps=0.5)
+@cheapest_review.mistake("The search stops between equal scores")
 def _(y, score, amount, review_cost):
     """No threshold can part payments with the same score. Try each distinct score once."""
     order = np.argsort(-score, kind="stable")
