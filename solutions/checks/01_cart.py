@@ -245,6 +245,8 @@ def best_split(rng):
     yield split_case(
         *around_0, 1, note="The values are fractions of both signs.", part="the search"
     )
+    close = np.array([[0.001], [0.002], [0.003], [0.004]]), np.array([1.0, 2, 8, 9])
+    yield split_case(*close, 1, note="The values are close, but distinct.", part="the search")
     for y in (XOR, np.ones(4)):
         yield split_case(CORNERS, y, 1, note="A decrease of 0 is allowed.", part=NO_GAIN)
     yield Case(
@@ -266,6 +268,12 @@ def _(X, y, min_leaf):
         return None
     column = X[:, split[0]]
     return split[0], column[column <= split[1]].max()
+
+
+@best_split.mistake("Close values are taken for equal", keeps=0.75)
+def _(X, y, min_leaf):
+    """A feature can be in any unit. Compare its values as they are, without rounding."""
+    return checks.solution.best_split(X.round(2), y, min_leaf)
 
 
 @best_split.mistake("The children are not weighted", keeps=0.5)

@@ -235,6 +235,10 @@ def bias_variance(rng):
         grid = np.sort(rng.uniform(0, 10, size=(6, 1)).round(1), axis=0)
         truth = Code(f"datasets.true_curve({grid.ravel().tolist()})")
         yield Case(make_model, draw, grid, truth, rng.integers(5, 12))
+    booster = "__import__('sklearn.ensemble').ensemble.GradientBoostingRegressor"
+    make_model = Code(f"lambda: {booster}(n_estimators=5, max_depth=1, warm_start=True)")
+    note = "This model keeps its old trees if it is fitted again."
+    yield Case(make_model, draw, grid, truth, 4, note=note)
 
 
 def fits_of(make_model, draw, grid, n_sets):
@@ -246,6 +250,13 @@ def _(make_model, draw, grid, truth, n_sets):
     """Bias compares the truth with the mean of the fits, so average the fits before you square."""
     fits = fits_of(make_model, draw, grid, n_sets)
     return np.mean((fits - truth) ** 2), fits.var(axis=0).mean()
+
+
+@bias_variance.mistake("One model is fitted again and again", keeps=0.75)
+def _(make_model, draw, grid, truth, n_sets):
+    """Some models remember their last fit. Call `make_model()` once for each training set."""
+    model = make_model()
+    return checks.solution.bias_variance(lambda: model, draw, grid, truth, n_sets)
 
 
 @bias_variance.mistake("Biases cancel along the grid")

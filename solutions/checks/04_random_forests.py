@@ -242,6 +242,7 @@ def best_allowed_split(rng):
     X, y = np.arange(1.0, 8)[:, None], np.array([0.0, 0, 0, 3, 3, 3, 7])
     yield Case(X, y, [0], 1, note="The two sides have different numbers of rows.")
     yield Case(X, 100_000 * y, [0], 1, note="The errors are large, as they are for house prices.")
+    yield Case(X / 2000, y, [0], 1, note="The values are close, but distinct.", part="the search")
     for far in (0, 6):
         yield Case(
             X,
@@ -262,6 +263,12 @@ def best_allowed_split(rng):
         if second[0] - first[0] > 0.01 and (n_cases > 0 or unweighted[1:] != first[1:]):
             n_cases += 1
             yield Case(X, y, candidates, min_leaf, part=part)
+
+
+@best_allowed_split.mistake("Close values are taken for equal", keeps=0.75)
+def _(X, y, candidates, min_leaf):
+    """A feature can be in any unit. Compare its values as they are, without rounding."""
+    return checks.solution.best_allowed_split(X.round(2), y, candidates, min_leaf)
 
 
 @best_allowed_split.mistake("Every feature is searched", keeps=0.5)

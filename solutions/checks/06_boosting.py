@@ -584,13 +584,13 @@ def try_on_ames(answer, seed):
 
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    fit, own_shares = HistGradientBoostingRegressor.fit, {}
+    fit, own_shares, n_rows = HistGradientBoostingRegressor.fit, {}, {}
 
     @wraps(fit)
     def watched_fit(self, X, y, *args, **options):
         # Validation rows that are passed to fit take the place of validation_fraction.
         n_own = 0 if options.get("y_val") is None else len(options["y_val"])
-        own_shares[self] = round(n_own / (n_own + len(y)), 2)
+        own_shares[self], n_rows[self] = round(n_own / (n_own + len(y)), 2), n_own + len(y)
         return fit(self, X, y, *args, **options)
 
     text = ["Neighborhood", "Kitchen Qual", "Garage Type"]
@@ -620,11 +620,14 @@ def try_on_ames(answer, seed):
     is_close = np.mean(np.abs(predictions - y.iloc[new])) < 0.15 * y.mean()
     asked = ["max_depth", "learning_rate", "max_iter", "n_iter_no_change", "random_state"]
     held_out = own_shares.get(model) or model.validation_fraction or 0  # a share, or a count
+    n_used = n_rows.get(model, len(train))
+    uses_the_rows = n_used >= 0.85 * len(train)  # leaves room to drop the mistyped prices
     return {
         "categorical features": sorted(categorical),
         "early stopping is on": bool(model.do_early_stopping_),
         **{name: getattr(model, name) for name in asked},
         "validation_fraction": held_out / len(train) if held_out >= 1 else held_out,
+        "the houses go to training or validation": uses_the_rows or f"only {n_used} of them",
         "error is under 15% of the mean price": bool(is_close) or f"no, with loss={model.loss}",
         "the loss resists wrong prices": model.loss not in ("squared_error", "poisson", "gamma"),
     }
@@ -644,7 +647,12 @@ def try_on_ames(answer, seed):
         Part(
             "early stopping",
             3,
-            of=["early stopping is on", "n_iter_no_change", "validation_fraction"],
+            of=[
+                "early stopping is on",
+                "n_iter_no_change",
+                "validation_fraction",
+                "the houses go to training or validation",
+            ],
         ),
         Part(
             "a loss that is not misled",

@@ -304,6 +304,8 @@ def shapley_by_groups(rng):
     for p in (1, 3, 5, 11):
         sizes, base = rng.integers(-4, 9, size=p).tolist(), rng.integers(1, 50)
         yield Case(Code(f"lambda group: {base} + sum({sizes}[j] for j in group) ** 3"), p)
+    risk = Code("lambda group: 0.02 + 0.01 * (0 in group) * len(group) ** 2")
+    yield Case(risk, 3, note="The values can be small, as for a probability. Do not round them.")
 
 
 @shapley_by_groups.mistake("All coalitions weigh the same", keeps=0.25)
@@ -337,6 +339,12 @@ def _(worth, p):
     """A feature can also arrive last. The sizes of the coalitions go up to p − 1."""
     last = [worth(list(range(p))) - worth([k for k in range(p) if k != j]) for j in range(p)]
     return checks.solution.shapley_by_groups(worth, p) - np.divide(last, p)
+
+
+@shapley_by_groups.mistake("The values are rounded", keeps=0.75)
+def _(worth, p):
+    """Rounding can wipe out a small value. Round only what you print."""
+    return np.round(checks.solution.shapley_by_groups(worth, p), 2)
 
 
 @checks.question(barred=[], slow=True)

@@ -81,6 +81,16 @@ def wrong_best_split__whole_numbers_only(X, y, min_leaf):
     return right_best_split(X.astype(int), y, min_leaf)
 
 
+def wrong_best_split__the_threshold_is_rounded(X, y, min_leaf):
+    split = right_best_split(X, y, min_leaf)
+    return split and (split[0], round(split[1], 3))
+
+
+def wrong_best_split__needs_a_gap_between_values(X, y, min_leaf):
+    has_gaps = [np.any(np.diff(np.sort(column)) > 0.01) for column in X.T]
+    return right_best_split(X * has_gaps, y, min_leaf)
+
+
 def wrong_best_split__no_negative_values(X, y, min_leaf):
     return right_best_split(np.abs(X), y, min_leaf)
 

@@ -77,6 +77,11 @@ def right_bagged_predict__resampled_by_scikit_learn(make_model, X, y, X_new, B, 
     return np.mean([make_model().fit(*sample).predict(X_new) for sample in samples], axis=0)
 
 
+def right_bias_variance__cloned(make_model, draw, grid, truth, n_sets):
+    model = make_model()
+    return right_bias_variance(lambda: clone(model), draw, grid, truth, n_sets)
+
+
 def right_bias_variance__with_a_metric(make_model, draw, grid, truth, n_sets):
     fits = np.array([make_model().fit(*draw()).predict(grid) for _ in range(n_sets)])
     return mean_squared_error(truth, fits.mean(axis=0)), fits.var(axis=0).mean()

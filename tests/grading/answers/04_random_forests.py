@@ -54,6 +54,11 @@ def right_best_allowed_split(X, y, candidates, min_leaf):
     return list(max(options)[1:]) if options else None
 
 
+def wrong_best_allowed_split__the_threshold_is_rounded(X, y, candidates, min_leaf):
+    split = right_best_allowed_split(X, y, candidates, min_leaf)
+    return split and (split[0], round(split[1], 3))
+
+
 def wrong_best_allowed_split__the_error_must_fall(X, y, candidates, min_leaf):
     split = right_best_allowed_split(X, y, candidates, min_leaf)
     return split if split and y[X[:, split[0]] <= split[1]].mean() != y.mean() else None

@@ -180,6 +180,16 @@ def right_fit_price_model__its_own_validation_rows(X, y, seed):
     return model.fit(X, y, X_val=X_val, y_val=y_val)
 
 
+def right_fit_price_model__drops_the_mistyped_prices_too(X, y, seed):
+    is_sane = y < 3 * y.median()
+    return right_fit_price_model(X[is_sane], y[is_sane], seed)
+
+
+def wrong_fit_price_model__holds_out_rows_twice(X, y, seed):
+    X, _, y, _ = train_test_split(X, y, test_size=0.2, random_state=seed)
+    return right_fit_price_model(X, y, seed)
+
+
 def wrong_fit_price_model__squared_loss_on_cleaned_rows(X, y, seed):
     X, is_sane = X.astype(dict.fromkeys(X.columns[:3], "category")), y < 3 * y.median()
     return price_model(seed).fit(X[is_sane], y[is_sane])

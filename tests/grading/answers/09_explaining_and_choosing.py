@@ -90,6 +90,10 @@ def right_shapley_by_groups(worth, p):
     return phi
 
 
+def wrong_shapley_by_groups__three_decimals(worth, p):
+    return np.round(right_shapley_by_groups(worth, p), 3)
+
+
 def right_main_reasons(model, X):
     order = np.argsort(-np.abs(course_lib.shapley_values(model, X).values), axis=1)
     return np.asarray(X.columns)[order[:, :3]]
