@@ -12,6 +12,12 @@ from tools.audit import audit_deck, audit_pages, open_deck
 from tools.browser import PHONE, watched_page
 
 NAME = "02_bootstrap"
+# reveal.js tells the speaker's view of the room's step up to 0.2 s late, and until then takes a
+# step back for no change. A test clicks faster than that, so it has to wait for the message.
+NOTE_THE_ROOMS_STEP = """() => addEventListener("message", ({ data }) => {
+    const { method, args } = typeof data === "string" ? JSON.parse(data) : {};
+    if (method === "setState") document.body.dataset.roomsStep = args[0].indexf;
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -190,9 +196,12 @@ def test_the_room_follows_the_speakers_view(site, page):
 
     page.evaluate("Reveal.slide(Reveal.getTotalSlides() - 1)")
     answer = page.get_by_text("Roots of zucchini").first
-    speaker.locator("section.present").get_by_text("Answer", exact=True).click()
+    summary = speaker.locator("section.present").get_by_text("Answer", exact=True)
+    summary.evaluate(NOTE_THE_ROOMS_STEP)
+    summary.click()
     expect(answer).to_be_visible()
-    speaker.locator("section.present").get_by_text("Answer", exact=True).click()
+    expect(speaker.locator("body")).to_have_attribute("data-rooms-step", "0")
+    summary.click()
     expect(answer).to_be_hidden()
 
 
