@@ -129,15 +129,19 @@ def test_an_edited_cell_runs_after_the_hidden_set_up_and_stays_on_screen(lab, br
         page.keyboard.press("Shift+Enter")
         expect(slide.get_by_alt_text("Late")).to_be_visible()
 
-        # Neither a line that can never fit nor a long traceback shrinks the text.
-        page.keyboard.press("Enter")
-        expect(slide.locator(".cm-focused")).to_be_visible()
-        page.keyboard.press("ControlOrMeta+a")
-        page.keyboard.insert_text("print('wide' * 99)\nraise ValueError('long\\n' * 99)")
-        page.keyboard.press("Shift+Enter")
-        expect(slide.locator("pre", has_text="Traceback")).to_be_visible()
-        page.wait_for_timeout(200)  # for the fit
-        expect(slide.locator(".cm-line:visible").first).to_have_css("font-size", "19px")
+        # Neither a line that can never fit, nor a long traceback or print, shrinks the text.
+        for code, shown in [
+            ("print('wide' * 99)\nraise ValueError('long\\n' * 99)", "Traceback"),
+            ("print('wide' * 99, 'tall\\n' * 99)", "tall"),
+        ]:
+            page.keyboard.press("Enter")
+            expect(slide.locator(".cm-focused")).to_be_visible()
+            page.keyboard.press("ControlOrMeta+a")
+            page.keyboard.insert_text(code)
+            page.keyboard.press("Shift+Enter")
+            expect(slide.locator("pre", has_text=shown)).to_be_visible()
+            page.wait_for_timeout(200)  # for the fit
+            expect(slide.locator(".cm-line:visible").first).to_have_css("font-size", "19px")
     assert problems == []
 
 
