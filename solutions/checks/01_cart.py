@@ -667,11 +667,25 @@ LEVELS = [
 
 
 def examine_pipeline(answer, X, y, levels, alphas):
-    """We look at your pipeline's steps, and try it on other rows of the Adult table."""
+    """We count your trees' rows, look at your pipeline's steps, and try it on other rows."""
+    from functools import wraps
+    from unittest.mock import patch
+
+    from joblib import parallel_config
     from sklearn.pipeline import Pipeline
     from sklearn.tree import DecisionTreeClassifier
 
-    model = answer(X, y, levels, alphas)
+    fit, shares = DecisionTreeClassifier.fit, []
+
+    @wraps(fit)
+    def counted_fit(self, *args, **kwargs):
+        shares.append(fit(self, *args, **kwargs).tree_.n_node_samples[0] / len(X))
+        return self
+
+    # Fits in other processes would go uncounted.
+    with patch.object(DecisionTreeClassifier, "fit", counted_fit), parallel_config("sequential"):
+        model = answer(X, y, levels, alphas)
+    n_on_four_folds = int(np.isclose(shares, 0.8, atol=0.03).sum())
     model = getattr(model, "best_estimator_", model)
     is_pipeline = isinstance(model, Pipeline) and isinstance(model[-1], DecisionTreeClassifier)
     report = {"is a Pipeline that ends in scikit-learn's DecisionTreeClassifier": is_pipeline}
@@ -713,6 +727,7 @@ def examine_pipeline(answer, X, y, levels, alphas):
         "one-hot encodes the unordered columns": all(map(is_one_hot, unordered)),
         "accepts a label that it has not seen": all(map(takes_new_label, unordered)),
         "ccp_alpha": model[-1].ccp_alpha,
+        "trees fitted to four fifths of the rows": n_on_four_folds,
         "rows that the tree was fitted to": int(model[-1].tree_.n_node_samples[0]),
         "accuracy on other rows": model.score(
             X_new.loc[is_familiar, X.columns], y_new[is_familiar]
@@ -735,6 +750,7 @@ def income_case(seed, alphas, best, noisy=False):
         "one-hot encodes the unordered columns": True,
         "accepts a label that it has not seen": True,
         "ccp_alpha": best,
+        "trees fitted to four fifths of the rows": at_least(5),
         "rows that the tree was fitted to": n_rows,
         "accuracy on other rows": at_least(0.7 if noisy else 0.8),
     }
@@ -751,7 +767,8 @@ INCOME_PARTS = [
     ),
     Part("one-hot encoding", of=ONE_HOT),
     Part("new labels", of=[ONE_HOT, "accepts a label that it has not seen"]),
-    Part("the choice of ccp_alpha", 2, of=["ccp_alpha", "accuracy on other rows"]),
+    Part("the choice of ccp_alpha", of=["ccp_alpha", "accuracy on other rows"]),
+    Part("five folds", of=["ccp_alpha", "trees fitted to four fifths of the rows"]),
 ]
 
 

@@ -310,7 +310,9 @@ def _(stages, y_valid):
 
 
 @checks.question(
-    barred=[], slow=True, parts=[Part("the lowest loss", 2), Part("the number of trees", of=0)]
+    barred=[],
+    slow=True,
+    parts=[Part("the lowest loss", 2, of=1), Part("the number of trees", of=0)],
 )
 def spam_rounds(rng):
     data = Code("datasets.load_spam()[0]"), Code("datasets.load_spam()[1]")
@@ -321,7 +323,7 @@ def spam_rounds(rng):
         yield Case(*data, rows[:n], rows[n : n + 400], eta)
 
 
-@spam_rounds.mistake("The round is chosen on the training rows", keeps=0.25)
+@spam_rounds.mistake("The round is chosen on the training rows")
 def _(X, y, train, valid, eta):
     """Training loss keeps falling while the model overfits. Judge it on rows it has not seen."""
     return checks.solution.spam_rounds(X, y, train, train, eta)

@@ -246,8 +246,8 @@ def income_search(levels, alphas, *, unordered=None, remainder="passthrough", tr
 
 
 def right_income_tree(X, y, levels, alphas):
-    """Other folds, dense columns in another order, and the whole search as the result."""
-    return income_search(levels, alphas).fit(X, y)
+    """Other folds, in parallel, dense columns in another order, and the search as the result."""
+    return income_search(levels, alphas).set_params(n_jobs=2).fit(X, y)
 
 
 def income_at(alpha, levels, **options):
@@ -283,6 +283,15 @@ def wrong_income_tree__lowest_price(X, y, levels, alphas):
 
 def wrong_income_tree__chosen_by_auc(X, y, levels, alphas):
     return income_search(levels, alphas).set_params(scoring="roc_auc").fit(X, y)
+
+
+def wrong_income_tree__three_folds(X, y, levels, alphas):
+    return income_search(levels, alphas).set_params(cv=3).fit(X, y)
+
+
+def wrong_income_tree__one_fold_of_five(X, y, levels, alphas):
+    search = income_search(levels, alphas)
+    return search.set_params(cv=[next(search.cv.split(X))]).fit(X, y)
 
 
 def wrong_income_tree__the_courses_tree(X, y, levels, alphas):
