@@ -18,6 +18,8 @@ def at_least(lowest: float, kind: type = int, at_most: float = math.inf) -> Call
     allowed = f"at least {lowest}" if at_most == math.inf else f"from {lowest} to {at_most}"
 
     def number(text: str) -> Any:
+        if kind is int and not float(text).is_integer():
+            raise argparse.ArgumentTypeError("must be a whole number")
         if not lowest <= (value := kind(text)) <= at_most or value == math.inf:
             raise argparse.ArgumentTypeError(f"must be {allowed}")
         return value

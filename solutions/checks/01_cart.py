@@ -537,6 +537,8 @@ def choose_size(rng):
         leaves = rng.choice(np.arange(2, 60), size=9, replace=False)
         errors = 0.2 + 0.3 / leaves[:, None] + rng.normal(scale=0.04, size=(9, folds))
         yield Case(leaves, errors.round(6), part=MARGIN)
+    bumpy = np.add.outer([0.4, 0.2001, 0.4, 0.2], [-0.02, 0, 0.02]).round(4)
+    yield Case(np.array([2, 4, 7, 11]), bumpy, note="The error falls, rises and falls again.")
     for _ in range(3):
         leaves = np.sort(rng.choice(np.arange(2, 60), size=5, replace=False))
         errors = np.add.outer([0.4, 0.2002, 0.2001, 0.2, 0.4], [-0.02, 0, 0.02]).round(4)
@@ -592,6 +594,16 @@ def _(leaves, fold_errors):
     return np.argmax(leaves == checks.solution.choose_size(leaves, fold_errors))
 
 
+@choose_size.mistake("The search stops at a tree that is over the limit", keeps=0.5)
+def _(leaves, fold_errors):
+    """The curve is bumpy, so a still smaller tree may be under the limit. Look at them all."""
+    errors = fold_errors.mean(axis=1)
+    best = errors.argmin()
+    limit = errors[best] + fold_errors[best].std(ddof=1) / np.sqrt(fold_errors.shape[1])
+    stop = leaves[(errors > limit) & (leaves < leaves[best])].max(initial=0)
+    return leaves[leaves > stop].min()
+
+
 def pruned_size(cp, sample, max_leaves):
     import course_lib
 
@@ -642,6 +654,12 @@ def _(X, y, max_leaves):
 def _(X, y, max_leaves):
     """A tree with exactly max_leaves leaves is allowed. It has one split fewer than that."""
     return checks.solution.cp_for_size(X, y, max(1, max_leaves - 1))
+
+
+@cp_for_size.mistake("The cp is rounded", keeps=0.5)
+def _(X, y, max_leaves):
+    """The table gives the lowest cp for each tree. Rounded down, it gives a larger tree."""
+    return round(checks.solution.cp_for_size(X, y, max_leaves), 4)
 
 
 ADULT_COLUMNS = [

@@ -160,6 +160,20 @@ def _(y, rng):
     return rng.permutation(len(y))
 
 
+@stratified_resample.mistake("A class's last row is never drawn", keeps=0.75)
+def _(y, rng):
+    """numpy's upper bounds are exclusive."""
+    by_class = [np.flatnonzero(y == label) for label in np.unique(y)]
+    return np.concatenate([rng.choice(r[: max(len(r) - 1, 1)], len(r)) for r in by_class])
+
+
+@stratified_resample.mistake("Every class starts from the same seed", keeps=0.5)
+def _(y, rng):
+    """Classes of one size then get the same draws. Draw them all from rng itself."""
+    seed, by_class = rng.integers(2**31), [np.flatnonzero(y == label) for label in np.unique(y)]
+    return np.concatenate([np.random.default_rng(seed).choice(r, len(r)) for r in by_class])
+
+
 @checks.question(
     barred=RESAMPLERS,
     call=many_resamples,
@@ -705,8 +719,11 @@ def gap_interval(rng):
         )
     X, y = datasets.load_penguins()
     columns = ["body_mass_g", "flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
-    for column, other in zip(rng.permutation(columns)[:2], ("Gentoo", "Chinstrap"), strict=True):
-        first, second = rng.permutation(["Adelie", other])
+    # The first pair is fixed because its sizes differ most, so a resample of the wrong size shows.
+    for column, first, second in (
+        ("body_mass_g", "Chinstrap", "Adelie"),
+        (rng.choice(columns), *rng.permutation(["Adelie", "Gentoo"])),
+    ):
         a, b = (X.loc[y == species, column].dropna() for species in (first, second))
         gap, error = a.mean() - b.mean(), np.sqrt(a.var(ddof=0) / len(a) + b.var(ddof=0) / len(b))
         # With this many rows the replicates are close to normal. Their ends vary by 0.06 errors.

@@ -401,6 +401,8 @@ def disputed_rows(rng):
     few = np.full((3, 35), 0.1)
     few[:2, [5, 34]] = 0.6  # a set of these two numbers lists 34 first
     yield Case(few, note="The numbers must be in increasing order.")
+    yield Case(few[:, 4:7], note="Only one email is disputed. The result is still a sequence.")
+    yield Case(few[:, :2], note="No email is disputed.")
 
 
 @disputed_rows.mistake("Only one kind of disagreement", keeps=0.5)
@@ -427,6 +429,12 @@ def _(p_spam):
     return (checks.solution.disputed_rows(p_spam),)
 
 
+@disputed_rows.mistake("A single email comes back as a bare number", keeps=0.75)
+def _(p_spam):
+    """`squeeze` removes every axis of length 1, even the last. `ravel` always leaves one."""
+    return checks.solution.disputed_rows(p_spam).squeeze()
+
+
 @checks.question(barred=ALGORITHMS)
 def largest_correlation(rng):
     yield Case(8.0, 4, 3.5)
@@ -444,6 +452,12 @@ def _(sigma2, B, target):
 def _(sigma2, B, target):
     """The second term also contains the correlation, in its factor 1 − ρ."""
     return target / sigma2 - 1 / B
+
+
+@largest_correlation.mistake("The variance is squared again", keeps=0.5)
+def _(sigma2, B, target):
+    """sigma2 is already σ²."""
+    return checks.solution.largest_correlation(sigma2**2, B, target)
 
 
 @checks.question(

@@ -122,7 +122,7 @@ def _(X, m, rng):
 
 @draw_varying.mistake("Always the first columns")
 def _(X, m, rng):
-    """Every split would be offered the same features. Draw them with rng."""
+    """Every split would get the same features. Take the first m only from a shuffled list."""
     return np.flatnonzero(np.ptp(X, axis=0))[:m]
 
 
@@ -327,7 +327,7 @@ def watch_splits(grow_tree, p, m, depth, seed):
         feature = int(min(candidates)) % (p - 2)  # never a constant one
         split = (feature, np.sort(X[:, feature])[len(y) // 2 - 1]) if len(y) >= 8 else None
         if split and len(y) > 64 / 2**depth:  # a search at a leaf does no harm
-            calls.append([sorted(candidates), X.shape[1]])
+            calls.append([sorted(candidates), *X.shape])
         return split
 
     def leaves(tree, rows):
@@ -347,13 +347,15 @@ def watch_splits(grow_tree, p, m, depth, seed):
 def describe_splits(result):
     leaves, calls, is_repeated, follows_seed = result
     values, means, sizes = np.transpose(leaves)
-    draws = [tuple(candidates) for candidates, _ in calls]
+    drawn, n_rows, n_columns = zip(*calls, strict=True)
+    draws = list(map(tuple, drawn))
     return {
         "leaves": len(leaves),
-        "each split halves its rows": len(set(sizes)) == 1,
+        # The leaves alone can come out even by luck.
+        "each split halves its rows": len(set(sizes)) == 1 and all(64 % n == 0 for n in n_rows),
         "each leaf is its rows' mean": np.allclose(values, means),
-        "columns that a split is given": min(n_columns for _, n_columns in calls),
-        "all candidates are columns": all(0 <= j < p for drawn, p in calls for j in drawn),
+        "columns that a split is given": min(n_columns),
+        "all candidates are columns": all(0 <= j < p for draw, _, p in calls for j in draw),
         "fewest different candidates at a split": min(len(set(draw)) for draw in draws),
         "most candidates at a split": max(len(draw) for draw in draws),
         "different draws in the tree": len(set(draws)),
@@ -712,6 +714,12 @@ def _(make_forest, X, y, values, folds):
     errors = checks.solution.tune_m(make_forest, X, y, values, folds)[1]
     running = np.cumsum(errors) / np.arange(1, len(errors) + 1)
     return values[np.argmin(running)], running
+
+
+@tune_m.mistake("The errors are sorted by m", keeps=0.75)
+def _(make_forest, X, y, values, folds):
+    """The numbers are right. Keep them in the order of `values`, which `groupby` does not."""
+    return checks.solution.tune_m(make_forest, X, y, sorted(values), folds)
 
 
 def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):

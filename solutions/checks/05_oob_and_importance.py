@@ -48,6 +48,9 @@ def oob_predictions(rng):
         note="Each row has an OOB tree, which predicts 0.",
         part=NEVER_OUT,
     )
+    whole = np.array([[10, 20], [13, 21], [11, 25]])
+    note = "The predictions are integers, but their mean need not be one."
+    yield Case(whole, np.array([[0, 2], [0, 2], [2, 0]]), note=note)
     for n_trees, n_rows in ((4, 9), (12, 5), (7, 7), (25, 3), (30, 2)):
         predictions = rng.normal(0, 30, (n_trees, n_rows)).round(1)
         counts = draw_bags(n_trees, n_rows, rng)
@@ -76,6 +79,12 @@ def _(predictions, counts):
 def _(predictions, counts):
     """Such a row has no prediction at all, and 0 would count as a very bad one."""
     return np.nan_to_num(checks.solution.oob_predictions(predictions, counts))
+
+
+@oob_predictions.mistake("The means are cut to integers", keeps=0.75)
+def _(predictions, counts):
+    """An array made like one of integers holds only integers. Make an array of floats."""
+    return checks.solution.oob_predictions(predictions, counts).astype(predictions.dtype)
 
 
 @checks.question(barred=ALGORITHMS, parts=[Part("the error of the OOB vote", 3), Part(NEVER_OUT)])
@@ -393,7 +402,7 @@ def oob_importance(rng):
             "shuffles of each column, for each tree": [1] * n_columns,
             "returns those shuffles' mean rises": True,
         }
-        note = "The last column misleads the trees, so its rise is below zero."
+        note = "Every tree counts equally, and a rise may be below zero, as the last column's is."
         yield Case(n_trees, n_columns, seed, expect=expected, note=note)
 
 
@@ -451,6 +460,12 @@ def _(X, y, rng):
 def _(X, y, rng):
     """A correlation sees only a straight trend in one column. Ask a model what it relies on."""
     return X.apply(lambda column: abs(np.corrcoef(column, y)[0, 1])).idxmin()
+
+
+@ruined_column.mistake("A position, not a name", keeps=0.75)
+def _(X, y, rng):
+    """That is the right column. Look its name up in `X.columns`."""
+    return X.columns.get_loc(checks.solution.ruined_column(X, y, rng))
 
 
 def with_a_tree(forecast_importance, max_depth, table, n_splits):
@@ -529,3 +544,10 @@ def _(model, X, y, n_splits):
 def _(model, X, y, n_splits):
     """Keep each fold's importances, and average them after the loop."""
     return over_folds(model, X, y, list(TimeSeriesSplit(n_splits).split(X))[-1:])
+
+
+@forecast_importance.mistake("A fall in one fold's error counts as a rise", keeps=0.75)
+def _(model, X, y, n_splits):
+    """An importance can be below zero. Keep its sign in every fold."""
+    folds = TimeSeriesSplit(n_splits).split(X)
+    return np.abs([over_folds(model, X, y, [fold]) for fold in folds]).mean(axis=0)

@@ -402,12 +402,22 @@ def _(guesses, alphas, y):
     return np.exp(alphas @ (guesses != y)) / len(y)
 
 
-@checks.question(barred=ENSEMBLES, parts=[Part("the loop", 5), Part("an integer cost")])
+@final_weights.mistake("The last round is not rescaled", keeps=0.75)
+def _(guesses, alphas, y):
+    """Rescale after each update, and not before it, so that the result sums to 1."""
+    before = checks.solution.final_weights(guesses[:-1], alphas[:-1], y)
+    return before * np.exp(alphas[-1] * (guesses[-1] != y))
+
+
+INTEGER, FRACTION = "an integer cost", "a cost with a fraction"
+
+
+@checks.question(barred=ENSEMBLES, parts=[Part("the loop", 4), Part(INTEGER), Part(FRACTION)])
 def costly_adaboost(rng):
-    for n, cost, n_rounds in ((12, 2.0, 2), (30, 2.5, 4), (50, 0.5, 8), (20, 3, 3)):
+    for n, cost, n_rounds in ((12, 2.0, 2), (50, 2.0, 8), (30, 2.5, 4), (50, 0.5, 8), (20, 3, 3)):
         X, y = problem_without_ties(n, n_rounds, rng, cost)
         X_new = rng.normal(size=(8, 2)).round(2) + 0.002  # never on a threshold
-        part = "an integer cost" if isinstance(cost, int) else ""
+        part = INTEGER if isinstance(cost, int) else FRACTION if cost % 1 else ""
         yield Case(X, y, X_new.round(3), cost, n_rounds, part=part)
 
 

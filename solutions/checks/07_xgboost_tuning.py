@@ -149,11 +149,16 @@ def _(x, g, h, threshold, reg_lambda):
 
 
 SHRUNK = "λ in the leaf values, and negative gains"
+SIGNS = "thresholds of 0 or less"
 
 
 @checks.question(
     barred=TREES_AND_ENSEMBLES,
-    parts=[Part("the best rising split", 3), Part("min_child_weight"), Part("gamma"), Part(SHRUNK)],
+    parts=[
+        Part("the best rising split", 5),
+        *(Part(name, 2) for name in ("min_child_weight", "gamma", SHRUNK)),
+        Part(SIGNS),
+    ],
 )
 def best_rising_split(rng):
     debts = np.arange(1.0, 9)
@@ -170,6 +175,9 @@ def best_rising_split(rng):
     )
     pair = debts[:2], np.array([1.0, -1.0]), np.ones(2)
     yield Case(*pair, 1.0, 1.0, 0.0, note="A gain that equals gamma is not enough.", part="gamma")
+    note = "The best threshold is 0."
+    yield Case(np.array([-1.0, 1.0]), *pair[1:], 1.0, 0.0, 0.0, note=note, part=SIGNS)
+    yield Case(debts - 20, *loans[1:], 1.0, 0.0, 0.0, note="Every value is negative.", part=SIGNS)
     hump = np.array([2.0, -3.0, -1.0, 5.0]), np.ones(4)
     yield Case(debts[:4], *hump, 1.0, 0.0, 0.0, note="The split with the largest gain falls.")
     order = [2, 7, 0, 5, 3, 6, 1, 4]

@@ -4,7 +4,13 @@ import numpy as np
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GroupKFold, LeaveOneGroupOut, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -199,6 +205,12 @@ def _(first, second, y):
     return np.linalg.lstsq(np.c_[second - first, np.ones(len(y))], y - first)[0][0].clip(0, 1)
 
 
+@blend_weight.mistake("The grid is too coarse", keeps=0.5)
+def _(first, second, y):
+    """A grid with steps of 0.01 can miss by 0.005. Take smaller steps."""
+    return round(checks.solution.blend_weight(first, second, y), 2)
+
+
 def curved_rows(rng, n_rows, n_folds):
     X = rng.uniform(0, 3, size=(n_rows, 2)).round(2)
     y = 4 * X[:, 0] + 5 * np.sin(2 * X[:, 1]) + rng.normal(size=n_rows)
@@ -310,6 +322,13 @@ def _(members, X, y, fold_of_row, X_new):
     """The lecture's meta-learner has positive=True. This question's has no limit on the signs."""
     z = out_of_fold_table(members, X, y, fold_of_row)
     return LinearRegression(positive=True).fit(z, y).predict(columns(members, X, y, X_new))
+
+
+@stack_predict.mistake("There are always five folds", keeps=0.5)
+def _(members, X, y, fold_of_row, X_new):
+    """`fold_of_row` says which folds there are. Here some rows never get a prediction."""
+    z = out_of_fold_table(members, X, y, fold_of_row) * (fold_of_row < 5)[:, None]
+    return checks.solution.linear(z, y, columns(members, X, y, X_new))
 
 
 @checks.question(barred=ALGORITHMS, parts=[Part("the column", 5), Part(INTEGERS)])
@@ -509,4 +528,11 @@ def _(X, y, X_new):
 def _(X, y, X_new):
     """A ColumnTransformer drops every column that it is not told about. Look up `remainder`."""
     stack = StackingClassifier(level_0("drop"), cv=StratifiedKFold(3, shuffle=True, random_state=0))
+    return stack.fit(X, y).predict_proba(X_new)[:, 1]
+
+
+@stacked_probabilities.mistake("The folds are not stratified", keeps=0.75)
+def _(X, y, X_new):
+    """The question's splitter gives each fold the same mix of classes. KFold does not."""
+    stack = StackingClassifier(level_0(), cv=KFold(3, shuffle=True, random_state=0))
     return stack.fit(X, y).predict_proba(X_new)[:, 1]

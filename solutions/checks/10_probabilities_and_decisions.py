@@ -177,6 +177,14 @@ def _(y, score, amount, review_cost):
     return search(score, lambda flagged: np.where(flagged, review_cost, amount).sum())
 
 
+@cheapest_review.mistake("The lowest score is never tried", keeps=0.75)
+def _(y, score, amount, review_cost):
+    """It may be cheapest to review every payment. Check where your loop ends."""
+    kept = score > score.min()
+    best, cost = checks.solution.cheapest_review(y[kept], score[kept], amount[kept], review_cost)
+    return best, cost + amount[~kept] @ y[~kept]
+
+
 @checks.question(
     barred=ALGORITHMS, parts=[Part("probabilities between 0 and 1", 3), Part("exactly 0 or 1", 1)]
 )
@@ -245,6 +253,8 @@ def thresholds_for_recall(rng):
     group = np.array(3 * ["north"] + 4 * ["south"])
     yield Case(y, score, group, 0.5, note="In the north, the recall can equal the target.")
     yield Case(y, score, group, 1.0)
+    tied = np.ones(4, dtype=int), np.array([0.9, 0.9, 0.9, 0.2]), np.repeat("north", 4)
+    yield Case(*tied, 0.75, note="Three patients have the same score.")
     # Groups of 7 and 6 tell each way of rounding a quantile from each slip in the rank.
     rising, sizes = np.arange(1, 14) / 20, np.repeat(["north", "south"], [7, 6])
     for target in (0.25, 0.75):
@@ -315,6 +325,15 @@ def _(y, score, group, target):
 def _(y, score, group, target):
     """Recall is a share of the group's positive rows, and not of all its rows."""
     return checks.solution.thresholds_for_recall(np.ones_like(y), score, group, target)
+
+
+@thresholds_for_recall.mistake("Patients with equal scores count as one", keeps=0.5)
+def _(y, score, group, target):
+    """Recall is a share of the patients, and `np.unique` drops some of them."""
+    distinct = set(zip(y, score, group, strict=True))
+    return checks.solution.thresholds_for_recall(
+        *map(np.array, zip(*distinct, strict=True)), target
+    )
 
 
 @checks.question(

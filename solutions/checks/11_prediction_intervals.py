@@ -186,7 +186,7 @@ def add_slips_in_Q(question, answer):
 
     @question.mistake("The score after the one of rank k", keeps=0.5)
     def _(*inputs):
-        """Ranks count from 1, and positions in an array from 0."""
+        """Ranks count from 1, and positions from 0. `np.quantile` works in positions too."""
         return answer(lambda s, level: at_rank(s, rank(s, level) + 1), *inputs)
 
     @question.mistake("A whole-number rank is raised by 1", keeps=0.75)

@@ -8,7 +8,7 @@ import pytest
 
 from course_lib.classroom.checking import Checker, checker
 from course_lib.classroom.checking.key import Key, KeyCase, KeyPart
-from course_lib.classroom.checking.verdict import judge_function
+from course_lib.classroom.checking.verdict import SHARED_FAULT, judge_function
 from course_lib.classroom.errors import CourseError
 from course_lib.classroom.exercises import Part, near
 from course_lib.classroom.exercises.build import build_key, load_checks
@@ -95,6 +95,24 @@ def test_each_part_is_judged_on_what_it_needs(key, name, body, expected):
     assert verdict.is_correct == (body == RIGHT)
     assert (verdict.headline == "partly right") == (0 < verdict.score < 1)
     assert bool(verdict.given) != verdict.is_correct
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "is_shared"),
+    [
+        ("doubled", "return values * [2, 2, 3]", True),
+        ("doubled", "return values * [3, 3, 2]", False),  # each part is wrong by itself
+        ("doubled", "return np.minimum(2 * values, 99)", False),
+        ("doubled", "return 2 * values if values[0] == 1e6 else 1 / 0", True),
+        ("spread", "return -1", False),
+    ],
+)
+def test_a_part_that_is_lost_to_a_shared_fault_is_not_left_to_take_the_blame(
+    key, name, body, is_shared
+):
+    (question,) = (question for question in key.questions if question.name == name)
+    verdict = judge_function(question, defined(name, body)[name])
+    assert (SHARED_FAULT in str(verdict)) == is_shared
 
 
 @pytest.mark.parametrize(

@@ -146,6 +146,7 @@ def agrees(expected, result):
         (np.inf, np.inf, 10**400),
         (one_of((0, 1.5), (1, 2.5)), [np.int8(1), 2.5], (0, 2.5)),
         (near([1, 2], 0.1), [1.05, 1.95], [1, 2.2]),
+        (near(0.25, 0.002), 0.248, 0.24799),
         ({"score": at_least(0.9)}, {"score": 0.9}, {"score": np.nan}),
     ],
 )

@@ -60,6 +60,7 @@ def difference(
             got = got[0]
     if rule == "$near":
         value, within = argument
+        within *= 1 + 1e-9  # in floats, 0.248 is just over 0.002 from 0.25
         agree = not difference(value, got, Tolerance(0, within, within), where, ignored)
     elif rule == "$one_of":
         agree = any(not difference(option, got, tolerance, where, ignored) for option in argument)
@@ -91,7 +92,7 @@ def _difference_inside(
         places = ((f"{where}[{key!r}]" if where else repr(key), key) for key in expected)
     else:
         if not isinstance(got, list):
-            return f"{subject} is {show(got)}, where {len(expected)} values are expected"
+            return f"{subject} is {show(got)}, not a sequence of length {len(expected)}"
         if len(got) != len(expected):
             is_wrapped = _is_single(got) and not difference(expected, got[0], tolerance)
             hint = ". Is it wrapped in a tuple or a list too many?" if is_wrapped else ""

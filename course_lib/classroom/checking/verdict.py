@@ -15,6 +15,7 @@ from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import define, evaluate
 
 SHOWN_LINES = 40
+SHARED_FAULT = "A check that every part needs has failed, so even a part that is right earns 0."
 HEADLINES = {
     "correct": "correct",
     "wrong": "wrong result",
@@ -46,6 +47,7 @@ class Verdict:
     printed: str = ""
     earned: float = 0  # by an answer that is not correct
     parts: list[PartScore] = field(default_factory=list)
+    has_shared_fault: bool = False  # or a part's ✗ would send the student after the wrong thing
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Verdict":
@@ -75,7 +77,8 @@ class Verdict:
         """The explanation, as labelled lines."""
         cause = f"{self.misconception}. {self.advice}" if self.misconception else ""
         remark = "Note" if self.status in ("correct", "waiting") else "Problem"
-        parts = "" if self.status == "unanswered" else "\n".join(map(str, self.parts))
+        lines = [*map(str, self.parts), *[SHARED_FAULT] * self.has_shared_fault]
+        parts = "" if self.status == "unanswered" else "\n".join(lines)
         labels = ("Parts", "Input", "Expected", "Got", "Printed", remark, "Likely cause")
         texts = (parts, self.given, self.expected, self.got, self.printed, self.detail, cause)
         return [(label, text) for label, text in zip(labels, texts, strict=True) if text]
@@ -173,6 +176,8 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
     verdict.parts = scores if question.parts else []
     if failure := _first_failure(findings):
         verdict.earned = add_points(part.score for part in scores)
+        if verdict.parts and not verdict.earned:
+            verdict.has_shared_fault = any(_costs_every_part(question, f) for f in findings)
         _describe(verdict, question, failure)
         if _lacks_return(question, findings):
             verdict.detail = "the function returned None. Is a `return` missing?"
@@ -180,6 +185,17 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
         verdict.misconception = _diagnose(question, findings) or kept_by
         verdict.advice = question.advice.get(verdict.misconception, "")
     return verdict
+
+
+def _costs_every_part(question: Question, finding: _Finding) -> bool:
+    """Whether the answer fails where no part claims it."""
+    if finding.case.part:
+        return False
+    if not finding.is_comparable:
+        return True
+    claimed = {place for part in question.parts for place in part.of}
+    tolerance = Tolerance(question.rtol, question.atol)
+    return bool(difference(finding.case.expected, finding.got, tolerance, ignored=claimed))
 
 
 def _describe(verdict: Verdict, question: Question, failure: _Finding) -> None:

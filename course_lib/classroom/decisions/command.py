@@ -39,7 +39,7 @@ def register(commands: Any) -> None:
     penalty.add_argument("--per-day", action="store_true", help="for each day that has begun")
     penalty.add_argument("--at-most", type=at_least(0, float), metavar="PERCENT")
     late = add("late", "say how late a student was", student=True)
-    late.add_argument("days", type=at_least(0), metavar="DAYS", help="0 for on time")
+    late.add_argument("days", type=at_least(0), metavar="DAYS", help="days begun; 0 for on time")
     waive = add("waive", "lift a student's late penalty", student=True, reason=True)
     waive.add_argument("--days", type=at_least(1), help="only this many: an extension")
     drop = add("drop", "take a question out of everyone's total", reason=True)

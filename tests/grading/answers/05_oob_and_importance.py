@@ -202,8 +202,6 @@ def wrong_forecast_importance__hard_coded(model, X, y, n_splits):
     return [60.0, 5.0, 2.0]
 
 
-ALL_OR_NOTHING = {"ruined_column": "The result is one name."}
-
 RIGHT_MUTANTS = {
     "oob_predictions": {
         "… → counts <= 0": "No count is negative.",

@@ -138,6 +138,11 @@ def wrong_best_rising_split__masks_with_zero(x, g, h, reg_lambda, gamma, min_chi
     return (values[best : best + 2].mean(), gains[best]) if allowed.any() else None
 
 
+def wrong_best_rising_split__zero_is_taken_for_no_split(*node):
+    split = right_best_rising_split(*node)
+    return split if split and split[0] else None
+
+
 def right_stop_on_folds(accuracy, patience):
     return right_early_stopping(-accuracy.sum(axis=1), patience)
 
