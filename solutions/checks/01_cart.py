@@ -65,6 +65,7 @@ def weighted_gini(rng):
     yield Case(np.array(["A", "A", "A", "B"]), np.array([1.0, 1, 1, 2]))
     yield Case(np.array([1, 1, 1]), np.array([0.5, 2, 1]), note="The node is pure.")
     yield Case(np.array(["a", "a", "b", "c"]), np.ones(4), note="There are three classes.")
+    yield Case(np.array([0, 1, 1]), np.array([3, 1, 1]), note="The weights are integers.")
     for classes in ([0, 1], [-1, 1], ["Adelie", "Chinstrap", "Gentoo"], [2, 3, 5, 7, 11]):
         n = rng.integers(12, 30)
         yield Case(rng.choice(classes, size=n), rng.integers(1, 40, size=n) / 10)

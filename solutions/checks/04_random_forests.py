@@ -25,6 +25,7 @@ checks = Checks(__file__)
 def useful_chance(rng):
     yield Case(4, 2, 2)
     yield Case(6, 2, 5, note="There are too few noise features to fill a draw.")
+    yield from (Case(5, 2, 1), Case(5, 2, 3), Case(5, 5, 5))
     for p in rng.integers(20, 200, size=4):
         yield Case(p, rng.integers(1, 6), rng.integers(2, 12))
 
@@ -243,6 +244,7 @@ def best_allowed_split(rng):
     yield Case(X, y, [0], 1, note="The two sides have different numbers of rows.")
     yield Case(X, 100_000 * y, [0], 1, note="The errors are large, as they are for house prices.")
     yield Case(X / 2000, y, [0], 1, note="The values are close, but distinct.", part="the search")
+    yield Case(X - 3.5, y, [0], 1, note="The best threshold is 0.", part="the search")
     for far in (0, 6):
         yield Case(
             X,

@@ -255,6 +255,7 @@ def thresholds_for_recall(rng):
     yield Case(y, score, group, 1.0)
     tied = np.ones(4, dtype=int), np.array([0.9, 0.9, 0.9, 0.2]), np.repeat("north", 4)
     yield Case(*tied, 0.75, note="Three patients have the same score.")
+    yield Case(y, np.maximum(score - 0.25, 0).round(2), group, 1.0, note="A score can be 0.")
     # Groups of 7 and 6 tell each way of rounding a quantile from each slip in the rank.
     rising, sizes = np.arange(1, 14) / 20, np.repeat(["north", "south"], [7, 6])
     for target in (0.25, 0.75):

@@ -164,3 +164,9 @@ def test_a_decision_follows_a_question_that_is_replaced(desk, tmp_path, decision
     desk.solutions = replace_doubled(tmp_path / "later").notebook.path.parent
     assert desk.grade(source) == {"ana": total} and "not counted" not in desk.said
     assert desk.decide("drop", "doubled", "--full-marks", "--reason", "Kinder.") == {"ana": "5"}
+
+
+def test_a_part_of_a_day_is_refused_as_such(desk, capsys):
+    with pytest.raises(SystemExit):
+        desk.decide("late", "Ana", 2.5)
+    assert "DAYS: must be a whole number" in capsys.readouterr().err
