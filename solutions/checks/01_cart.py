@@ -96,6 +96,12 @@ def _(labels, weights):
     return 2 * share * (1 - share)
 
 
+@weighted_gini.mistake("The first row's class against all the others", keeps=0.5)
+def _(labels, weights):
+    """2p(1 − p) holds only for two classes. Add up the squared share of every class."""
+    return checks.solution.weighted_gini(labels == labels[0], weights)
+
+
 @checks.question(
     barred=ALGORITHMS,
     replaced_by="multiway_decrease",
@@ -156,6 +162,9 @@ def multiway_decrease(rng):
         yield Case(
             rng.normal(size=n).round(1), rng.choice(names, size=n), Code(impurity), part=part
         )
+    n_classes, classes = Code("lambda y: len(set(y))"), np.array(list("AABBBC"))
+    note = "The targets are classes."
+    yield Case(classes, y <= 3, n_classes, note=note, part=ANY_IMPURITY)
 
 
 @multiway_decrease.mistake("The children are not weighted", keeps=0.25)
@@ -246,6 +255,8 @@ def best_split(rng):
     yield split_case(
         *around_0, 1, note="The values are fractions of both signs.", part="the search"
     )
+    whole = np.arange(1, 5)[:, None], np.array([1, 2, 8, 9])
+    yield split_case(*whole, 1, note="The arrays hold integers.", part="the search")
     close = np.array([[0.001], [0.002], [0.003], [0.004]]), np.array([1.0, 2, 8, 9])
     yield split_case(*close, 1, note="The values are close, but distinct.", part="the search")
     for y in (XOR, np.ones(4)):
@@ -465,6 +476,21 @@ def _(X, y, max_depth, min_leaf):
 def _(X, y, max_depth, min_leaf):
     """A child's subtree may go one level less deep than its parent's."""
     return checks.solution.grow_tree(X, y, len(y) if max_depth else 0, min_leaf)
+
+
+@grow_tree.mistake("A node of exactly 2 × min_leaf rows is never split", keeps=0.75)
+def _(X, y, max_depth, min_leaf):
+    """It can still give min_leaf rows to each child."""
+
+    def grow(X, y, depth):
+        node = checks.solution.grow_tree(X, y, int(depth > 0 and len(y) > 2 * min_leaf), min_leaf)
+        if "value" in node:
+            return node
+        left = X[:, node["feature"]] <= node["threshold"]
+        sides = {"left": left, "right": ~left}
+        return node | {side: grow(X[rows], y[rows], depth - 1) for side, rows in sides.items()}
+
+    return grow(X, y, max_depth)
 
 
 def cp_table(cp, cv_error, cv_std):
@@ -733,6 +759,7 @@ def examine_pipeline(answer, X, y, levels, alphas):
         steps = np.diff(encoded("education", levels), axis=0)
     except ValueError:  # the encoder has not been given the levels, and X lacks one
         steps = np.empty((0, 0))
+    n_rows = int(model[-1].tree_.n_node_samples[0])
     numeric, unordered = ["age", "capital-gain", "hours-per-week"], ["marital-status", "occupation"]
     X_new, y_new = (part.tail(4000) for part in datasets.load_adult())
     # New labels have a part of their own, so they must not stop the scoring.
@@ -747,7 +774,8 @@ def examine_pipeline(answer, X, y, levels, alphas):
         "accepts a label that it has not seen": all(map(takes_new_label, unordered)),
         "ccp_alpha": model[-1].ccp_alpha,
         "trees fitted to four fifths of the rows": n_on_four_folds,
-        "rows that the tree was fitted to": int(model[-1].tree_.n_node_samples[0]),
+        "fits the tree when it is called": bool(n_rows / len(X) in shares),
+        "rows that the tree was fitted to": n_rows,
         "accuracy on other rows": model.score(
             X_new.loc[is_familiar, X.columns], y_new[is_familiar]
         ),
@@ -770,6 +798,7 @@ def income_case(seed, alphas, best, noisy=False):
         "accepts a label that it has not seen": True,
         "ccp_alpha": best,
         "trees fitted to four fifths of the rows": at_least(5),
+        "fits the tree when it is called": True,
         "rows that the tree was fitted to": n_rows,
         "accuracy on other rows": at_least(0.7 if noisy else 0.8),
     }
@@ -786,8 +815,11 @@ INCOME_PARTS = [
     ),
     Part("one-hot encoding", of=ONE_HOT),
     Part("new labels", of=[ONE_HOT, "accepts a label that it has not seen"]),
-    Part("the choice of ccp_alpha", of=["ccp_alpha", "accuracy on other rows"]),
-    Part("five folds", of=["ccp_alpha", "trees fitted to four fifths of the rows"]),
+    Part(
+        "the choice of ccp_alpha and the last fit",
+        of=["ccp_alpha", "rows that the tree was fitted to", "accuracy on other rows"],
+    ),
+    Part("five folds", of="trees fitted to four fifths of the rows"),
 ]
 
 

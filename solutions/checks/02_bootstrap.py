@@ -124,6 +124,7 @@ def stratified_resample(rng):
     # Classes of one size get the same draws if each starts again from one seed.
     for labels, sizes in (
         ([0, 1, 2], [15, 4, 1]),
+        ([False, True], [14, 5]),
         (["ham", "spam", "junk"], rng.integers(5, 14, 2)),
     ):
         sizes = np.resize(sizes, len(labels))
@@ -220,6 +221,7 @@ def oob_counts(rng):
     yield Case(np.array([[0, 2, 2, 0], [1, 1, 1, 0], [2, 0, 1, 1]]), 4)
     for n, n_resamples in rng.integers(3, 9, size=(3, 2)):
         yield Case(rng.integers(n, size=(n_resamples, n)), n)
+    yield Case(Code("np.tile([0, 0, 2], (300, 1))"), 3, note="There are 300 bootstrap samples.")
 
 
 @oob_counts.mistake("The in-bag counts", keeps=0.5)
@@ -244,6 +246,12 @@ def _(resamples, n):
 def _(resamples, n):
     """Return the number of samples that left each row out, without dividing."""
     return checks.solution.oob_counts(resamples, n) / len(resamples)
+
+
+@oob_counts.mistake("Rows after the largest one drawn are lost", keeps=0.75)
+def _(resamples, n):
+    """The last rows can be out of bag too, and only n tells you that they exist."""
+    return checks.solution.oob_counts(resamples, resamples.max() + 1)
 
 
 def in_order(rows):
@@ -349,9 +357,9 @@ STANDARD_ERROR = Part("the standard error", of="result ÷ the replicates' standa
     ],
 )
 def cluster_standard_error(rng):
-    def case(labels, statistic, rng):
+    def case(labels, statistic, rng, unit=0.1):
         groups = rng.permutation(np.repeat(labels, rng.integers(1, 4, size=len(labels))))
-        values = rng.choice(2000, size=len(groups), replace=False) / 10
+        values = (unit * rng.choice(100, size=len(groups), replace=False)).round(1)
         n_resamples = rng.integers(50, 100)
         expected = {
             "different resamples": n_resamples,
@@ -365,7 +373,7 @@ def cluster_standard_error(rng):
         arguments = values, groups, Code(f"np.{statistic}"), n_resamples, rng.integers(1000)
         return Case(*arguments, facts={"values": values, "groups": groups}, expect=expected)
 
-    yield case(np.arange(20), "mean", np.random.default_rng(0))
+    yield case(np.arange(20), "mean", np.random.default_rng(0), unit=1)  # integers
     yield case([f"bird {number}" for number in range(rng.integers(20, 30))], "median", rng)
 
 
@@ -456,15 +464,16 @@ def _(values, statistic, n_resamples, rng):
     return values.std(ddof=1) / np.sqrt(len(values))
 
 
-NO_UPPER_TAIL = "a share of 0 above"
+NO_TAIL = "a share of 0"
 
 
-@checks.question(barred=BOOTSTRAPS, parts=[Part("the interval", 3), Part(NO_UPPER_TAIL)])
+@checks.question(barred=BOOTSTRAPS, parts=[Part("the interval", 3), Part(NO_TAIL)])
 def tail_interval(rng):
     yield Case(np.arange(11.0), 0.1, 0.3)
     for tails in ((0.025, 0.025), (0.04, 0.01), (0.0, 0.1)):
-        yield Case(rng.exponential(10, size=rng.integers(40, 80)).round(2), *tails)
-    yield Case(np.array([3, -4, 0, -4, 7, -1, 3]), 0.25, 0.0, part=NO_UPPER_TAIL)
+        replicates = rng.exponential(10, size=rng.integers(40, 80)).round(2)
+        yield Case(replicates, *tails, part="" if all(tails) else NO_TAIL)
+    yield Case(np.array([3, -4, 0, -4, 7, -1, 3]), 0.25, 0.0, part=NO_TAIL)
 
 
 @tail_interval.mistake("Both shares counted from the bottom", keeps=0.5)
@@ -489,6 +498,12 @@ def _(replicates, below, above):
 def _(replicates, below, above):
     """The tails may differ. The upper end depends on `above`."""
     return np.quantile(replicates, [below, 1 - below])
+
+
+@tail_interval.mistake("The percentages are cut to whole numbers", keeps=0.5)
+def _(replicates, below, above):
+    """A share of 0.025 is 2.5%, and `int` makes that 2%."""
+    return np.percentile(replicates, [int(100 * below), int(100 * (1 - above))])
 
 
 @checks.question(barred=BOOTSTRAPS, replaced_by="tail_interval")
@@ -694,6 +709,13 @@ def _(population, n, interval, n_trials, rng):
     return n_trials * np.array(checks.solution.miss_rates(population, n, interval, n_trials, rng))
 
 
+@miss_rates.mistake("Only the first n values of the population are drawn", keeps=0.5)
+def _(population, n, interval, n_trials, rng):
+    """n is the size of a sample. Its values come from the whole population."""
+    low, high = np.transpose([interval(rng.choice(population[:n], n)) for _ in range(n_trials)])
+    return np.mean(high < population.mean()), np.mean(low > population.mean())
+
+
 @checks.question(barred=[], slow=True, parts=[Part("the interval", 2), Part("missing values")])
 def gap_interval(rng):
     # The cases are few, since a loop that resamples the DataFrame takes 3 seconds for each.
@@ -764,6 +786,14 @@ def _(X, y, column, first, second, rng):
     a, b = (X.loc[y == species, column].dropna() for species in (first, second))
     means = [rng.choice(values, size=(4000, len(values))).mean(axis=1) for values in (a, b)]
     return np.quantile(np.subtract(*means), [0.05, 0.95])
+
+
+@gap_interval.mistake("Both species are resampled at the first one's size", keeps=0.5)
+def _(X, y, column, first, second, rng):
+    """Each resample has as many penguins as the species that it is drawn from."""
+    a, b = (X.loc[y == species, column].dropna() for species in (first, second))
+    means = [rng.choice(values, size=(4000, len(a))).mean(axis=1) for values in (a, b)]
+    return np.quantile(np.subtract(*means), [0.025, 0.975])
 
 
 def absolute_errors(X_train, y_train, X_test, y_test):

@@ -235,6 +235,8 @@ def bias_variance(rng):
         grid = np.sort(rng.uniform(0, 10, size=(6, 1)).round(1), axis=0)
         truth = Code(f"datasets.true_curve({grid.ravel().tolist()})")
         yield Case(make_model, draw, grid, truth, rng.integers(5, 12))
+    note = "The true values are integers, but the predictions are not."
+    yield Case(make_model, draw, np.array([[1], [4], [8]]), np.array([1, 0, 2]), 5, note=note)
     booster = "__import__('sklearn.ensemble').ensemble.GradientBoostingRegressor"
     make_model = Code(f"lambda: {booster}(n_estimators=5, max_depth=1, warm_start=True)")
     note = "This model keeps its old trees if it is fitted again."
@@ -292,6 +294,13 @@ def _(make_model, draw, grid, truth, n_sets):
     """Average over the grid, so that the result does not grow with the number of points."""
     means = checks.solution.bias_variance(make_model, draw, grid, truth, n_sets)
     return len(grid) * np.array(means)
+
+
+@bias_variance.mistake("The predictions are cut to integers", keeps=0.75)
+def _(make_model, draw, grid, truth, n_sets):
+    """An array made like one of integers holds only integers. Make an array of floats."""
+    fits = fits_of(make_model, draw, grid, n_sets).astype(truth.dtype)
+    return np.mean((fits.mean(axis=0) - truth) ** 2), fits.var(axis=0).mean()
 
 
 @checks.question(
@@ -433,6 +442,19 @@ def _(p_spam):
 def _(p_spam):
     """`squeeze` removes every axis of length 1, even the last. `ravel` always leaves one."""
     return checks.solution.disputed_rows(p_spam).squeeze()
+
+
+@disputed_rows.mistake("The numbers are in a set's order", keeps=0.75)
+def _(p_spam):
+    """These are the right emails. Sort them."""
+    return list(set(checks.solution.disputed_rows(p_spam).tolist()))
+
+
+@disputed_rows.mistake("Just under half of the trees win the hard vote", keeps=0.5)
+def _(p_spam):
+    """`B // 2` rounds down. A majority of 5 trees is 3."""
+    hard = (p_spam > 0.5).sum(axis=0) >= len(p_spam) // 2
+    return np.flatnonzero(hard != (p_spam.mean(axis=0) > 0.5))
 
 
 @checks.question(barred=ALGORITHMS)

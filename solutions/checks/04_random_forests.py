@@ -48,6 +48,12 @@ def _(p, r, m):
     return r * m / p
 
 
+@useful_chance.mistake("A useful candidate is taken as certain too soon", keeps=0.5)
+def _(p, r, m):
+    """With exactly m noise features, a draw can still hold nothing else."""
+    return 1.0 if m >= p - r else checks.solution.useful_chance(p, r, m)
+
+
 def many_draws(draw_candidates, p, m, seed):
     """Your function is called 500 times with p, m and one generator, then with a new one."""
     rng = np.random.default_rng(seed)
@@ -244,6 +250,8 @@ def best_allowed_split(rng):
     yield Case(X, y, [0], 1, note="The two sides have different numbers of rows.")
     yield Case(X, 100_000 * y, [0], 1, note="The errors are large, as they are for house prices.")
     yield Case(X / 2000, y, [0], 1, note="The values are close, but distinct.", part="the search")
+    whole = X.astype(int), y.astype(int)
+    yield Case(*whole, [0], 1, note="The arrays hold integers.", part="the search")
     yield Case(X - 3.5, y, [0], 1, note="The best threshold is 0.", part="the search")
     for far in (0, 6):
         yield Case(
@@ -643,6 +651,20 @@ def _(predictions, y):
 def _(predictions, y):
     """np.triu keeps the table's shape, and fills the rest with 0. Average over the pairs only."""
     return np.triu(np.corrcoef(predictions - y), 1).mean()
+
+
+@tree_correlation.mistake("Only positive correlations are kept", keeps=0.5)
+def _(predictions, y):
+    """Choose the pairs by their positions in the table, and not by their values."""
+    triangle = np.triu(np.corrcoef(predictions - y), 1)
+    return triangle[triangle > 0].mean()
+
+
+@tree_correlation.mistake("Every correlation of 1 is left out", keeps=0.75)
+def _(predictions, y):
+    """Two different trees can agree exactly. Remove the diagonal by position, and not by value."""
+    correlations = np.corrcoef(predictions - y)
+    return correlations[~np.isclose(correlations, 1)].mean()
 
 
 @checks.question(barred=[], slow=True, parts=[Part("the errors", 2), Part("the best m", of=0)])

@@ -45,7 +45,7 @@ def oob_predictions(rng):
     yield Case(
         np.array([[5.0, 0.0], [0.0, 7.0]]),
         np.array([[2, 0], [0, 2]]),
-        note="Each row has an OOB tree, which predicts 0.",
+        note="Each row has an OOB tree, which predicts 0, so neither row gets NaN.",
         part=NEVER_OUT,
     )
     whole = np.array([[10, 20], [13, 21], [11, 25]])
@@ -217,6 +217,12 @@ def _(feature, left, right, n_rows, gini, n_features):
     return np.append(0, shares[1:]) / shares[1:].sum()
 
 
+@gini_importance.mistake("Features after the last one used are lost", keeps=0.75)
+def _(feature, left, right, n_rows, gini, n_features):
+    """A feature that no split uses has a share of 0. Only n_features tells you that it exists."""
+    return checks.solution.gini_importance(feature, left, right, n_rows, gini, feature.max() + 1)
+
+
 def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
     """Your function's predict is `X @ slopes`, and reports the rows that it is given."""
     batches = []
@@ -335,6 +341,12 @@ def _(predict, X, y, columns, n_repeats, rng):
     return rise
 
 
+@shuffle_importance.mistake("Every repeat uses the same shuffle", keeps=0.5)
+def _(predict, X, y, columns, n_repeats, rng):
+    """The repeats then average out no luck. Draw a new order inside the loop."""
+    return checks.solution.shuffle_importance(predict, X, y, columns, 1, rng)
+
+
 def watch_trees(oob_importance, n_trees, n_columns, seed):
     """Your function gets 80 rows of integers, and stand-in trees that report what they get."""
     rng = np.random.default_rng(seed)
@@ -410,6 +422,17 @@ def oob_importance(rng):
 def _(trees, counts, X, y, rng):
     """A tree needs even its noise columns to memorise the rows it drew. Use rows with count 0."""
     return checks.solution.oob_importance(trees, 0 * counts, X, y, rng)
+
+
+@oob_importance.mistake("A shuffled column is never put back")
+def _(trees, counts, X, y, rng):
+    """Shuffle a fresh copy for each column. `X[:, j]` is a view, so it cannot save the values."""
+    for tree, drawn in zip(trees, counts, strict=True):
+        rows = X[drawn == 0]
+        for j in range(X.shape[1]):
+            rows[:, j] = rng.permutation(rows[:, j])
+            tree.predict(rows)
+    return np.zeros(X.shape[1])
 
 
 def on_hours(ruined_column, _X, _y, _rng):

@@ -102,6 +102,12 @@ def _(guesses, alphas):
     return (alphas @ guesses > 0).astype(int)
 
 
+@weighted_vote.mistake("The vote is compared with 0.5", keeps=0.5)
+def _(guesses, alphas):
+    """That suits votes of 0 and 1. Halfway between −1 and +1 lies 0."""
+    return np.where(np.average(guesses, axis=0, weights=alphas) > 0.5, 1, -1)
+
+
 @checks.question(barred=ENSEMBLES, replaced_by="costly_adaboost")
 def adaboost_scores(rng):
     for n, n_rounds in ((12, 2), (30, 4), (50, 8)):
@@ -495,6 +501,19 @@ def _(X, y, X_new, cost, n_rounds):
     return scores
 
 
+@costly_adaboost.mistake("The starting weights do not sum to 1", keeps=0.75)
+def _(X, y, X_new, cost, n_rounds):
+    """Divide them by their own total, and not by the number of rows."""
+    w, scores = np.where(y == 1, cost, 1.0) / len(y), 0
+    for _ in range(n_rounds):
+        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w)
+        wrong = stump.predict(X) != y
+        alpha = -logit(w @ wrong)
+        w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
+        w /= w.sum()
+    return scores
+
+
 @checks.question(
     barred=["sklearn._loss"],
     parts=[Part(loss) for loss in ("huber", "exponential", "poisson", "costly_log")],
@@ -585,6 +604,18 @@ def _(y, leaves, eta):
 def _(y, leaves, eta):
     """The last round changes the raw scores too. Apply the sigmoid once more, after the loop."""
     return faulty_rounds(y, leaves[:-1], eta, start=logit(y.mean()), step=newton_step)
+
+
+@log_loss_rounds.mistake("The leaves are taken to be numbered 0, 1, 2 …", keeps=0.75)
+def _(y, leaves, eta):
+    """Some leaves then never get their step. Loop over the numbers that occur."""
+    F = np.full(len(y), logit(y.mean()))
+    for leaf in leaves:
+        p = expit(F)
+        for number in set(leaf) & set(range(len(set(leaf)))):
+            rows = leaf == number
+            F[rows] += eta * np.sum((y - p)[rows]) / np.sum((p * (1 - p))[rows])
+    return expit(F)
 
 
 def try_on_ames(answer, seed):

@@ -40,6 +40,12 @@ def _(y, F):
     return p - y, p * (1 - p)
 
 
+@poisson_derivatives.mistake("The derivatives are cut to integers", keeps=0.5)
+def _(y, F):
+    """An array made like the counts holds only integers. Make arrays of floats."""
+    return np.array(checks.solution.poisson_derivatives(y, F)).astype(int)
+
+
 @checks.question(barred=TREES_AND_ENSEMBLES)
 def leaf_value_towards(rng):
     yield Case(LOANS_G[:5], LOANS_H[:5], 2.0, -0.5)
@@ -64,6 +70,12 @@ def _(g, h, reg_lambda, v0):
 def _(g, h, reg_lambda, v0):
     """With a huge λ, the value should come close to v0. Check the sign of that term."""
     return checks.solution.leaf_value_towards(g, h, reg_lambda, -v0)
+
+
+@leaf_value_towards.mistake("λ is paid for every row", keeps=0.5)
+def _(g, h, reg_lambda, v0):
+    """The leaf has one value, and one penalty. Add λ after you have summed h."""
+    return (reg_lambda * v0 - g.sum()) / np.sum(h + reg_lambda)
 
 
 EDGES = "ties, a value on the threshold, and negative values of x"
@@ -177,7 +189,8 @@ def best_rising_split(rng):
     yield Case(*pair, 1.0, 1.0, 0.0, note="A gain that equals gamma is not enough.", part="gamma")
     note = "The best threshold is 0."
     yield Case(np.array([-1.0, 1.0]), *pair[1:], 1.0, 0.0, 0.0, note=note, part=SIGNS)
-    yield Case(debts - 20, *loans[1:], 1.0, 0.0, 0.0, note="Every value is negative.", part=SIGNS)
+    note = "Every value is a negative integer."
+    yield Case(np.arange(-19, -11), *loans[1:], 1.0, 0.0, 0.0, note=note, part=SIGNS)
     hump = np.array([2.0, -3.0, -1.0, 5.0]), np.ones(4)
     yield Case(debts[:4], *hump, 1.0, 0.0, 0.0, note="The split with the largest gain falls.")
     order = [2, 7, 0, 5, 3, 6, 1, 4]
@@ -271,6 +284,7 @@ def stop_on_folds(rng):
     yield Case(two_folds(70, 75, 80), 2, note="The array ends first.")
     yield Case(two_folds(70, 80, 75), 3, note="The array ends first, after its best round.")
     yield Case(two_folds(70, 80, 80, 80, 90), 2, note="Equalling the best does not beat it.")
+    yield Case(two_folds(70, 80, 80, 75, 75), 2, note="Equalling the best uses up patience.")
     yield Case(two_folds(70, 80, 80.02), 2, note="Any rise beats the best, however small.")
     yield Case(two_folds(80, 60, 65, 70, 75, 90), 3, note="It rises, but not above the best.")
     yield Case(two_folds(70, 60, 80, 75, 90), 2, note="A new best starts the count again.")
@@ -369,6 +383,13 @@ def _(labels, days, y, prior, n_prior):
 def _(labels, days, y, prior, n_prior):
     """An array made like an integer y holds only integers. Make an array of floats."""
     return checks.solution.codes_by_day(labels, days, y, prior, n_prior).astype(y.dtype)
+
+
+@codes_by_day.mistake("The codes go back to the wrong rows", keeps=0.5)
+def _(labels, days, y, prior, n_prior):
+    """Indexing by `order` again does not undo a sort. Assign to `result[order]`."""
+    order = np.argsort(days, kind="stable")
+    return checks.solution.codes_by_day(labels, days, y, prior, n_prior)[order][order]
 
 
 def fit_with_your_settings(tune, tables, seed):

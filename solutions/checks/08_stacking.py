@@ -138,6 +138,13 @@ def _(probabilities, weights):
         return (counted * shares).sum(axis=0) / counted.sum(axis=0)
 
 
+@soft_vote_of_present.mistake("A model that rules out the first class is left out", keeps=0.75)
+def _(probabilities, weights):
+    """A probability of 0 is a vote too. Test for an abstention with `np.isnan`."""
+    kept = np.where(probabilities[:, :, :1] > 0, probabilities, np.nan)
+    return checks.solution.soft_vote_of_present(kept, weights)
+
+
 @checks.question(barred=ENSEMBLES, replaced_by="soft_vote_of_present")
 def soft_vote(rng):
     yield Case(np.array([[[0.8, 0.2]], [[0.4, 0.6]]]), np.array([1, 3]))
@@ -257,6 +264,13 @@ def _(member, X, y, fold_of_row):
     return np.where(fold_of_row < 5, checks.solution.out_of_fold(member, X, y, fold_of_row), 0)
 
 
+@out_of_fold.mistake("The predictions go back to the wrong rows", keeps=0.5)
+def _(member, X, y, fold_of_row):
+    """Indexing by `order` again does not undo a sort. Assign to `result[order]`."""
+    order = np.argsort(fold_of_row, kind="stable")
+    return checks.solution.out_of_fold(member, X, y, fold_of_row)[order][order]
+
+
 INTEGERS, WHOLE = "a y of integers", "y holds integers, but a prediction need not be one."
 
 
@@ -373,6 +387,17 @@ def _(X, y, fold_of_row, k):
 def _(X, y, fold_of_row, k):
     """`fold_of_row` says which folds there are. Here some rows never get a prediction."""
     return np.where(fold_of_row < 5, checks.solution.honest_column(X, y, fold_of_row, k), 0)
+
+
+@honest_column.mistake("Features that fall as y rises are never kept", keeps=0.5)
+def _(X, y, fold_of_row, k):
+    """The leak is mended, but `strongest` ranks by the size of a correlation, whatever its sign."""
+
+    def select_then_fit(X, y, X_new):
+        kept = np.argsort(np.corrcoef(X.T, y)[-1, :-1])[-k:]
+        return checks.solution.linear(X[:, kept], y, X_new[:, kept])
+
+    return checks.solution.out_of_fold(select_then_fit, X, y, fold_of_row)
 
 
 @checks.question(barred=[], atol=1e-3, slow=True)

@@ -195,8 +195,8 @@ def _(predict, X, feature, grid):
 @checks.question(barred=ALGORITHMS)
 def group_weight(rng):
     yield from (Case(1, 3), Case(0, 3), Case(0, 1))
-    for p in rng.integers(4, 10, size=4):
-        yield Case(int(rng.integers(p)), int(p))
+    for p in rng.integers(4, 10, size=6):
+        yield Case(int(rng.integers(1, p)), int(p))
 
 
 @group_weight.mistake("All coalitions weigh the same")
@@ -421,7 +421,7 @@ def some_houses(rows, areas):
     parts=[Part("the partial dependence", of=0), Part("the Shapley values", of=1)],
 )
 def explain_prices(rng):
-    yield some_houses("0:2900:29", [1500.0, 1000.0, 2000.0])
+    yield some_houses("0:2900:29", [1500.0, 988.75, 2000.0])
     areas = rng.choice(np.arange(900.0, 2200.0), size=4, replace=False).tolist()
     yield some_houses(f"{rng.integers(500)}::30", areas)
 
@@ -451,3 +451,9 @@ def _(X, y, areas):
 
     values = shap.TreeExplainer(price_model(X, y))(X).values[0]
     return checks.solution.explain_prices(X, y, areas)[0], values
+
+
+@explain_prices.mistake("The areas are cut to integers", keeps=0.75)
+def _(X, y, areas):
+    """The column holds integers, and so does an array made like it. Use floats."""
+    return checks.solution.explain_prices(X, y, np.floor(areas).tolist())

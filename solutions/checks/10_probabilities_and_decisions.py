@@ -88,6 +88,7 @@ def auc_from_ranks(rng):
     yield Case(np.array([1, 0, 1, 1, 0]), np.array([0.1, 0.4, 0.6, 0.3, 0.9]), note=note)
     tied = np.array([1, 1, 0, 0, 0]), np.array([0.8, 0.5, 0.6, 0.5, 0.2])
     yield Case(*tied, note="Two rows tie.", part=TIED)
+    yield Case(tied[0], np.array([8, 5, 6, 5, 2]), note="The scores are integers.", part=TIED)
     for n, decimals in [(11, None), (21, 1), (31, None), (41, 1)]:
         yield Case(*scored_rows(rng, n, decimals), part=TIED if decimals else "")
 
@@ -245,6 +246,13 @@ def _(y, p, n_bins):
 def _(y, p, n_bins):
     """Each class must stay with its row. Put y into the same order as p."""
     return checks.solution.reliability_by_size(y, np.sort(p), n_bins)
+
+
+@reliability_by_size.mistake("The spare rows go to the highest bins", keeps=0.75)
+def _(y, p, n_bins):
+    """Sort from the lowest probability up before you cut, so that the lowest bins come first."""
+    predicted, observed, error = checks.solution.reliability_by_size(1 - y, 1 - p, n_bins)
+    return 1 - predicted[::-1], 1 - observed[::-1], error
 
 
 @checks.question(barred=ALGORITHMS)

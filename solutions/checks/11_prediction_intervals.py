@@ -339,7 +339,7 @@ def some_hours(start, step):
 @checks.question(barred=ALGORITHMS, slow=True, atol=0.01)
 def enough_bicycles(rng):
     # With 42 calibration rows, these levels tell the usual wrong ranks from k and from each other.
-    for level in (0.875, 0.625):
+    for level in (0.875, 0.625, 0.75):
         yield Case(*some_hours(0, 29), *some_hours(7, 207), some_hours(11, 1500)[0], level)
     fit, cal, new = rng.choice(29, size=3, replace=False)
     yield Case(*some_hours(fit, 29), *some_hours(cal, 203), some_hours(new, 1450)[0], 0.75)

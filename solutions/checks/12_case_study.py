@@ -5,7 +5,16 @@ import pandas as pd
 from scipy.special import expit
 
 from course_lib import datasets
-from course_lib.classroom.exercises import ALGORITHMS, Case, Checks, Part, at_least, at_most, near
+from course_lib.classroom.exercises import (
+    ALGORITHMS,
+    Case,
+    Checks,
+    Code,
+    Part,
+    at_least,
+    at_most,
+    near,
+)
 
 checks = Checks(__file__)
 
@@ -240,6 +249,9 @@ def suspects(rng):
     }
     note = "In an AUC, a tie counts as half. Text is never loud, and all the gaps must agree."
     yield Case(pd.DataFrame(X), pd.Series([1] * 12 + [0] * 4), note=note)
+    kinds = "{'a': 'float32', 'b': 'int32'}"
+    X = Code(f"pd.DataFrame({{'a': [1, 2, 3, 4], 'b': [4, 3, 2, 1]}}).astype({kinds})")
+    yield Case(X, pd.Series([0, 0, 1, 1]), note="Numbers come in several dtypes.")
     for _ in range(4):
         yield planted_leaks(rng)
 

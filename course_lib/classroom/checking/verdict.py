@@ -32,7 +32,7 @@ HEADLINES = {
 
 @dataclass
 class Verdict:
-    """What a question earns. Any status but "correct" comes with the first case that failed."""
+    """What a question earns. Any status but "correct" comes with a case that failed."""
 
     question: str
     title: str
@@ -176,9 +176,9 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
     verdict.parts = scores if question.parts else []
     if failure := _first_failure(findings):
         verdict.earned = add_points(part.score for part in scores)
-        if verdict.parts and not verdict.earned:
-            verdict.has_shared_fault = any(_costs_every_part(question, f) for f in findings)
-        _describe(verdict, question, failure)
+        shared = [finding for finding in findings if _costs_every_part(question, finding)]
+        verdict.has_shared_fault = bool(shared and verdict.parts and not verdict.earned)
+        _describe(verdict, question, shared[0] if verdict.has_shared_fault else failure)
         if _lacks_return(question, findings):
             verdict.detail = "the function returned None. Is a `return` missing?"
         kept_by = next((part.misconception for part in scores if part.misconception), "")

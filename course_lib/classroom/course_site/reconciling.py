@@ -97,5 +97,5 @@ def _let_stand(standing: Standing, roster: Roster, ours: str) -> None:
         standing.settle(total, "The mark that was entered on the course site is final.")
     standing.alerts.append(
         f"{roster.site} has the mark {typed}, which is not ours, so it stands."
-        + (f" To upload {ours} in its place, use `course decide DIR overrule`." if ours else "")
+        + (f" To upload {ours} instead, use `course decide DIR overrule STUDENT`." if ours else "")
     )

@@ -25,7 +25,7 @@ def choose_student(book: Gradebook, key: Key, name: str) -> Standing:
     if len(found) == 1:
         return standings[found[0]]
     near = found or [student for student in standings if resembles(name, student)]
-    advice = "Somebody who handed in nothing comes with --roster, or with `course decide DIR add`."
+    advice = "Somebody who handed in nothing comes with --roster, or `course decide DIR add NAME`."
     if near:
         advice = f"Do you mean {listing([repr(student.label) for student in near])}?"
     raise CourseError(f"{name!r} must name one student, as gradebook.csv does. {advice}")

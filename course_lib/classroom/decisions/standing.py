@@ -222,11 +222,11 @@ def _late_percent(standing: Standing, ledger: Ledger, lateness: Lateness) -> flo
         standing.waits_for = "the number of days late"
         standing.alerts.append(
             "The course site's files do not say how late this is, so it has no total. Give the "
-            "days, or 0, with `course decide DIR late`."
+            "days, or 0, with `course decide DIR late STUDENT DAYS`."
         )
         return None
     days = lateness.days or 1
-    late = f"Late by {counted(days, 'day')}" if lateness.days else "Late"
+    late = f"Late by up to {counted(days, 'day')}" if lateness.days else "Late"
     if waiver and waiver.value:
         standing.notes.append(
             with_reason(f"An extension of {counted(waiver.value, 'day')}.", waiver)

@@ -88,7 +88,7 @@ def assemble(
     if not can_tell and any(decision.kind is Kind.PENALTY for decision in ledger.in_force):
         book.warnings.append(
             "Only Canvas's download and Moodle's worksheet say who was late. Name the late "
-            "students with `course decide DIR late`."
+            "students with `course decide DIR late STUDENT DAYS`."
         )
     return book
 

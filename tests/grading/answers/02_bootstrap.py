@@ -169,12 +169,6 @@ def wrong_gap_interval__fills_in_the_species_mean(X, y, column, first, second, r
     return right_gap_interval(filled.to_frame(), y, column, first, second, rng)
 
 
-def wrong_gap_interval__both_at_the_first_size(X, y, column, first, second, rng):
-    a, b = (X.loc[y == species, column].dropna() for species in (first, second))
-    means = [rng.choice(values, (4000, len(a))).mean(axis=1) for values in (a, b)]
-    return np.quantile(np.subtract(*means), [0.025, 0.975])
-
-
 def right_standard_error__resampled_by_scikit_learn(values, statistic, n_resamples, rng):
     seeds = rng.integers(2**31, size=n_resamples)
     replicates = np.array([statistic(resample(values, random_state=seed)) for seed in seeds])
