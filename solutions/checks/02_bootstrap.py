@@ -124,7 +124,7 @@ def stratified_resample(rng):
     # Classes of one size get the same draws if each starts again from one seed.
     for labels, sizes in (
         ([0, 1, 2], [15, 4, 1]),
-        ([False, True], [14, 5]),
+        ([False, True], [9, 9]),
         (["ham", "spam", "junk"], rng.integers(5, 14, 2)),
     ):
         sizes = np.resize(sizes, len(labels))

@@ -385,13 +385,6 @@ def _(labels, days, y, prior, n_prior):
     return checks.solution.codes_by_day(labels, days, y, prior, n_prior).astype(y.dtype)
 
 
-@codes_by_day.mistake("The codes go back to the wrong rows", keeps=0.5)
-def _(labels, days, y, prior, n_prior):
-    """Indexing by `order` again does not undo a sort. Assign to `result[order]`."""
-    order = np.argsort(days, kind="stable")
-    return checks.solution.codes_by_day(labels, days, y, prior, n_prior)[order][order]
-
-
 def fit_with_your_settings(tune, tables, seed):
     """Your function gets each named table. Its settings are fitted, and tried on other rows."""
     from xgboost import XGBClassifier

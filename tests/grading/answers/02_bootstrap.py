@@ -31,8 +31,16 @@ def wrong_stratified_resample__squeezes_a_class_of_one(y, rng):
     return np.concatenate([rng.choice(rows, rows.size) for rows in classes])
 
 
+def wrong_stratified_resample__stored_as_labels(y, rng):
+    return np.array(right_stratified_resample(y, rng)).astype(y.dtype).astype(int)
+
+
 def right_oob_counts(resamples, n):
     return [sum(row not in drawn for drawn in resamples) for row in range(n)]
+
+
+def wrong_oob_counts__counted_in_one_byte(resamples, n):
+    return np.array(right_oob_counts(resamples, n)).astype(np.int8)
 
 
 def right_tail_interval(replicates, below, above):
@@ -97,6 +105,13 @@ def wrong_cluster_standard_error__each_group_once(values, groups, statistic, n_r
     labels = np.unique(groups)
     draws = rng.choice(labels, size=(n_resamples, len(labels)))
     return np.std([statistic(values[np.isin(groups, drawn)]) for drawn in draws], ddof=1)
+
+
+def wrong_cluster_standard_error__replicates_cut_to_integers(values, groups, statistic, *rest):
+    def cut(sample):
+        return statistic(sample).astype(values.dtype)
+
+    return right_cluster_standard_error(values, groups, cut, *rest)
 
 
 def right_standard_error(values, statistic, n_resamples, rng):

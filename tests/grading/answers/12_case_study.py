@@ -144,6 +144,11 @@ def wrong_suspects__nearly_all_the_gaps(X, y):
     return right_suspects(X, y)[0], quiet
 
 
+def wrong_suspects__only_64_bits_are_numbers(X, y):
+    loud, quiet = right_suspects(X, y)
+    return [name for name in loud if X[name].dtype in ("float64", "int64")], quiet
+
+
 def right_unfamiliar(old, new):
     def is_new(value, seen):
         if pd.isna(value):
