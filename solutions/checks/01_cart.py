@@ -102,6 +102,14 @@ def _(labels, weights):
     return checks.solution.weighted_gini(labels == labels[0], weights)
 
 
+@weighted_gini.mistake("The classes' total weights are cut to integers", keeps=0.5)
+def _(labels, weights):
+    """An array of integers drops every fraction. Make an array of floats."""
+    classes = np.unique(labels)
+    totals = np.array([weights[labels == k].sum() for k in classes]).astype(int)
+    return checks.solution.weighted_gini(classes, totals)
+
+
 @checks.question(
     barred=ALGORITHMS,
     replaced_by="multiway_decrease",
@@ -354,7 +362,8 @@ def predict_row(rng):
     stump = {"feature": 1, "threshold": 35, "left": {"value": 400}, "right": {"value": 250}}
     yield Case(stump, np.array([10.0, 60.0]))
     yield Case(stump, np.array([180.0, 35.0]), note="The value equals the threshold.", part=EQUAL)
-    yield Case({"value": 0}, np.array([1.0]), note="The tree is a single leaf.")
+    yield Case({"value": 7}, np.array([1.0]), note="The tree is a single leaf.")
+    yield Case({"value": 0}, np.array([1.0]), note="A leaf can be 0.", part="the walk to a leaf")
     for entry in ({"missing_left": True}, {"missing_left": False}, {}):
         yield Case(
             stump | entry, np.array([180.0, np.nan]), note="The value is missing.", part=MISSING
@@ -720,17 +729,16 @@ def examine_pipeline(answer, X, y, levels, alphas):
     from sklearn.pipeline import Pipeline
     from sklearn.tree import DecisionTreeClassifier
 
-    fit, shares = DecisionTreeClassifier.fit, []
+    fit, sizes = DecisionTreeClassifier.fit, []
 
     @wraps(fit)
     def counted_fit(self, *args, **kwargs):
-        shares.append(fit(self, *args, **kwargs).tree_.n_node_samples[0] / len(X))
+        sizes.append(fit(self, *args, **kwargs).tree_.n_node_samples[0])
         return self
 
     # Fits in other processes would go uncounted.
     with patch.object(DecisionTreeClassifier, "fit", counted_fit), parallel_config("sequential"):
         model = answer(X, y, levels, alphas)
-    n_on_four_folds = int(np.isclose(shares, 0.8, atol=0.03).sum())
     model = getattr(model, "best_estimator_", model)
     is_pipeline = isinstance(model, Pipeline) and isinstance(model[-1], DecisionTreeClassifier)
     report = {"is a Pipeline that ends in scikit-learn's DecisionTreeClassifier": is_pipeline}
@@ -760,6 +768,8 @@ def examine_pipeline(answer, X, y, levels, alphas):
     except ValueError:  # the encoder has not been given the levels, and X lacks one
         steps = np.empty((0, 0))
     n_rows = int(model[-1].tree_.n_node_samples[0])
+    # An answer that leaves rows out is charged for that once, and not for its folds too.
+    on_four_folds = [np.isclose(np.divide(sizes, n), 0.8, atol=0.03) for n in (len(X), n_rows)]
     numeric, unordered = ["age", "capital-gain", "hours-per-week"], ["marital-status", "occupation"]
     X_new, y_new = (part.tail(4000) for part in datasets.load_adult())
     # New labels have a part of their own, so they must not stop the scoring.
@@ -773,8 +783,8 @@ def examine_pipeline(answer, X, y, levels, alphas):
         "one-hot encodes the unordered columns": all(map(is_one_hot, unordered)),
         "accepts a label that it has not seen": all(map(takes_new_label, unordered)),
         "ccp_alpha": model[-1].ccp_alpha,
-        "trees fitted to four fifths of the rows": n_on_four_folds,
-        "fits the tree when it is called": bool(n_rows / len(X) in shares),
+        "trees fitted to four fifths of the rows": int(np.sum(on_four_folds, axis=1).max()),
+        "fits the tree when it is called": n_rows in sizes,
         "rows that the tree was fitted to": n_rows,
         "accuracy on other rows": model.score(
             X_new.loc[is_familiar, X.columns], y_new[is_familiar]

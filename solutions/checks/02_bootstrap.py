@@ -742,9 +742,9 @@ def gap_interval(rng):
     X, y = datasets.load_penguins()
     columns = ["body_mass_g", "flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
     # The first pair is fixed because its sizes differ most, so a resample of the wrong size shows.
-    for column, first, second in (
-        ("body_mass_g", "Chinstrap", "Adelie"),
-        (rng.choice(columns), *rng.permutation(["Adelie", "Gentoo"])),
+    for column, first, second, draws in (
+        ("body_mass_g", "Chinstrap", "Adelie", np.random.default_rng(0)),
+        (rng.choice(columns), *rng.permutation(["Adelie", "Gentoo"]), rng),
     ):
         a, b = (X.loc[y == species, column].dropna() for species in (first, second))
         gap, error = a.mean() - b.mean(), np.sqrt(a.var(ddof=0) / len(a) + b.var(ddof=0) / len(b))
@@ -752,7 +752,7 @@ def gap_interval(rng):
         expected = near([gap - 1.96 * error, gap + 1.96 * error], 0.3 * error)
         rows = f".drop(index={X.index[X[column].isna()].tolist()})"
         data = [Code(f"datasets.load_penguins()[{i}]{rows}") for i in (0, 1)]
-        yield Case(*data, column, first, second, generator(rng), expect=expected)
+        yield Case(*data, column, first, second, generator(draws), expect=expected)
 
 
 @gap_interval.mistake("Missing values left in")

@@ -330,6 +330,7 @@ def watch_splits(grow_tree, p, m, depth, seed):
     """Your function gets 64 rows, and a find_split that halves any node of 8 rows or more."""
     rng = np.random.default_rng(seed)
     X, y, calls = rng.normal(size=(64, p)), rng.normal(size=64), []
+    X -= np.sort(X, axis=0)[31]  # the root's threshold is 0, which must not be taken for None
     X[:, -2:] = 1  # two constant columns, so that skipping them differs from being off by one
 
     def find_split(X, y, candidates):
@@ -742,7 +743,7 @@ def _(make_forest, X, y, values, folds):
 
 @tune_m.mistake("The errors are sorted by m", keeps=0.75)
 def _(make_forest, X, y, values, folds):
-    """The numbers are right. Keep them in the order of `values`, which `groupby` does not."""
+    """The numbers are right. Keep them in the order of `values`. Even `groupby` sorts."""
     return checks.solution.tune_m(make_forest, X, y, sorted(values), folds)
 
 

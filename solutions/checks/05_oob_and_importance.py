@@ -32,7 +32,10 @@ def part_for(counts):
     return NEVER_OUT if counts.all(axis=0).any() else ""
 
 
-@checks.question(barred=ALGORITHMS, parts=[Part("the mean of the OOB trees", 3), Part(NEVER_OUT)])
+@checks.question(
+    barred=ALGORITHMS,
+    parts=[Part("the mean of the OOB trees", 5), Part(NEVER_OUT, 2), Part("integers")],
+)
 def oob_predictions(rng):
     predictions = np.array([[10.0, 24.0, 36.0], [13.0, 20.0, 30.0], [10.0, 28.0, 30.0]])
     yield Case(predictions, np.array([[3, 0, 0], [0, 1, 2], [2, 0, 1]]))
@@ -50,7 +53,7 @@ def oob_predictions(rng):
     )
     whole = np.array([[10, 20], [13, 21], [11, 25]])
     note = "The predictions are integers, but their mean need not be one."
-    yield Case(whole, np.array([[0, 2], [0, 2], [2, 0]]), note=note)
+    yield Case(whole, np.array([[0, 2], [0, 2], [2, 0]]), note=note, part="integers")
     for n_trees, n_rows in ((4, 9), (12, 5), (7, 7), (25, 3), (30, 2)):
         predictions = rng.normal(0, 30, (n_trees, n_rows)).round(1)
         counts = draw_bags(n_trees, n_rows, rng)
@@ -81,7 +84,7 @@ def _(predictions, counts):
     return np.nan_to_num(checks.solution.oob_predictions(predictions, counts))
 
 
-@oob_predictions.mistake("The means are cut to integers", keeps=0.75)
+@oob_predictions.mistake("The means are cut to integers")
 def _(predictions, counts):
     """An array made like one of integers holds only integers. Make an array of floats."""
     return checks.solution.oob_predictions(predictions, counts).astype(predictions.dtype)
@@ -236,18 +239,22 @@ def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
     def shuffled_among(tables):
         return [table for table in tables if not np.array_equal(table, X)]
 
-    def shuffles_seen():
+    def put_in_order():
+        # Rows may come a few at a time, in any order. The columns outside the group tell which
+        # row each one is, and a row's k-th appearance belongs to the k-th table.
         rows = np.concatenate([X[:0], *batches])
-        in_order = [] if len(rows) % len(X) else shuffled_among(rows.reshape(-1, *X.shape))
-        if all(len(batch) % len(X) == 0 for batch in batches):  # shuffles may come stacked
-            return in_order
-        # Rows may also come a few at a time, in any order. The columns outside the group tell
-        # which row each one is, and a row's k-th appearance belongs to the k-th table.
         places = np.delete(abs(rows[:, None] - X), columns, axis=2).sum(axis=2).argmin(axis=1)
-        tables = np.tile(X, (np.bincount(places).max(), 1, 1))
+        tables = np.tile(X, (np.bincount(places, minlength=1).max(), 1, 1))
         for i in range(len(X)):
             tables[: np.sum(places == i), i] = rows[places == i]
-        return shuffled_among(tables) or in_order  # whole rows may have been shuffled
+        return shuffled_among(tables)
+
+    def shuffles_seen():
+        rows = np.concatenate([X[:0], *batches])
+        as_given = [] if len(rows) % len(X) else shuffled_among(rows.reshape(-1, *X.shape))
+        if all(len(batch) % len(X) == 0 for batch in batches):  # shuffles may come stacked
+            return as_given
+        return put_in_order() or as_given  # whole rows may have been shuffled
 
     def run(table, seed):
         batches.clear()
@@ -256,27 +263,37 @@ def watch_shuffles(shuffle_importance, slopes, X, y, columns, n_repeats, seed):
         return rise, np.unique(shuffles_seen(), axis=0)
 
     rise, tables = run(given := X.copy(), seed)
+    in_order = np.unique(put_in_order(), axis=0)
     repeated, reseeded = run(X.copy(), seed)[0], run(X.copy(), seed + 1)[1]
-    return rise, tables, np.array_equal(given, X), repeated, reseeded
+    follows_seed = not np.array_equal(tables, reseeded)
+    return rise, tables, in_order, np.array_equal(given, X), repeated, follows_seed
 
 
 def describe_shuffles(result, slopes, X, y, columns):
-    rise, tables, is_unchanged, repeated, reseeded = result
+    rise, tables, in_order, is_unchanged, repeated, follows_seed = result
     if not tables:
         return {"different shuffles": 0}
+
+    def excess_over(tables):
+        before, after = (np.mean((np.array(rows) @ slopes - y) ** 2) for rows in (X, tables))
+        excess = rise - (after - before)
+        return excess if abs(excess) > 1e-4 * after else 0
+
+    # Moving y and all the other columns, while the group stays, is a shuffle of the group too.
+    if in_order and not excess_over(in_order):
+        tables = in_order
     tables, others = np.array(tables), np.delete(np.arange(X.shape[1]), columns)
-    before, after = np.mean((X @ slopes - y) ** 2), np.mean((tables @ slopes - y) ** 2)
-    group, excess = sorted(X[:, columns].tolist()), rise - (after - before)
+    group = sorted(X[:, columns].tolist())
     return {
         "different shuffles": len(tables),
         "only the group's columns move": (tables[:, :, others] == X[:, others]).all(),
         "they move by one permutation": all(
             sorted(t[:, columns].tolist()) == group for t in tables
         ),
-        "result − their mean rise": excess if abs(excess) > 1e-4 * after else 0,
+        "result − their mean rise": excess_over(tables),
         "X is unchanged": is_unchanged,
         "same seed, same result": np.isclose(rise, repeated),
-        "another seed, other shuffles": not np.array_equal(tables, reseeded),
+        "another seed, other shuffles": follows_seed,
     }
 
 

@@ -618,6 +618,16 @@ def _(y, leaves, eta):
     return expit(F)
 
 
+@log_loss_rounds.mistake("The mean of the rows' own Newton steps", keeps=0.5)
+def _(y, leaves, eta):
+    """A leaf's step is one sum divided by another, and not a mean of ratios."""
+    F = np.full(len(y), logit(y.mean()))
+    for leaf in leaves:
+        p = expit(F)
+        F += eta * np.array([np.mean(((y - p) / (p * (1 - p)))[leaf == own]) for own in leaf])
+    return expit(F)
+
+
 def try_on_ames(answer, seed):
     """Your function is given 600 houses that the seed chooses, with prices in a made-up currency.
 

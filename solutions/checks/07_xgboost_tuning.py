@@ -161,7 +161,7 @@ def _(x, g, h, threshold, reg_lambda):
 
 
 SHRUNK = "λ in the leaf values, and negative gains"
-SIGNS = "thresholds of 0 or less"
+SIGNS = "a feature of integers, or below 0"
 
 
 @checks.question(

@@ -1,6 +1,9 @@
 """Cases and known mistakes for exercise 08."""
 
+import warnings
+
 import numpy as np
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -345,6 +348,12 @@ def _(members, X, y, fold_of_row, X_new):
     return checks.solution.linear(z, y, columns(members, X, y, X_new))
 
 
+@stack_predict.mistake("Only the last member counts", keeps=0.5)
+def _(members, X, y, fold_of_row, X_new):
+    """Keep a column for each member. They may all have one name, which a dict would merge."""
+    return checks.solution.stack_predict(members[-1:], X, y, fold_of_row, X_new)
+
+
 @checks.question(barred=ALGORITHMS, parts=[Part("the column", 5), Part(INTEGERS)])
 def honest_column(rng):
     for n_rows, n_features, k, n_folds in [(9, 4, 1, 3), (16, 12, 2, 4), (21, 15, 3, 7)]:
@@ -377,7 +386,7 @@ def _(X, y, fold_of_row, k):
 
 @honest_column.mistake("The first fold's features are used for every fold", keeps=0.5)
 def _(X, y, fold_of_row, k):
-    """The other folds' targets helped to choose them. Choose from all of X, in every fold."""
+    """The other folds' targets helped to choose them. Choose afresh from all the columns."""
     train = fold_of_row != 0
     kept = X[:, checks.solution.strongest(X[train], y[train], k)]
     return checks.solution.out_of_fold(checks.solution.linear, kept, y, fold_of_row)
@@ -395,6 +404,17 @@ def _(X, y, fold_of_row, k):
 
     def select_then_fit(X, y, X_new):
         kept = np.argsort(np.corrcoef(X.T, y)[-1, :-1])[-k:]
+        return checks.solution.linear(X[:, kept], y, X_new[:, kept])
+
+    return checks.solution.out_of_fold(select_then_fit, X, y, fold_of_row)
+
+
+@honest_column.mistake("Features are ranked by covariance", keeps=0.5)
+def _(X, y, fold_of_row, k):
+    """The leak is mended, but `strongest` uses the correlation, in which units do not matter."""
+
+    def select_then_fit(X, y, X_new):
+        kept = np.argsort(abs(np.cov(X.T, y)[-1, :-1]))[-k:]
         return checks.solution.linear(X[:, kept], y, X_new[:, kept])
 
     return checks.solution.out_of_fold(select_then_fit, X, y, fold_of_row)
@@ -561,3 +581,16 @@ def _(X, y, X_new):
     """The question's splitter gives each fold the same mix of classes. KFold does not."""
     stack = StackingClassifier(level_0(), cv=KFold(3, shuffle=True, random_state=0))
     return stack.fit(X, y).predict_proba(X_new)[:, 1]
+
+
+@stacked_probabilities.mistake("The regression's encoder drops a label", keeps=0.75)
+def _(X, y, X_new):
+    """Under a penalty, `drop="first"` changes the model. Leave that setting at its default."""
+    members = level_0()
+    members[0] = (
+        "a",
+        clone(members[0][1]).set_params(columntransformer__onehotencoder__drop="first"),
+    )
+    stack = StackingClassifier(members, cv=StratifiedKFold(3, shuffle=True, random_state=0))
+    with warnings.catch_warnings(action="ignore"):  # about labels that it has not seen
+        return stack.fit(X, y).predict_proba(X_new)[:, 1]

@@ -239,6 +239,7 @@ def leaf_shares(rng):
 def rows_in_trees(rng):
     stump = {"feature": 0, "threshold": 5, "rows": [3, 1], "left": 10, "right": 50}
     yield Case(stump, [7, 0], [])
+    yield Case(stump, [7, 0], [0], note="Feature 0 is known.", part="known features")
     yield Case(stump, [5, 0], [0], note="The value equals the threshold.", part="known features")
     nested = {"feature": 1, "threshold": 0, "rows": [4, 6], "left": stump, "right": 0}
     yield Case(
@@ -304,6 +305,8 @@ def shapley_by_groups(rng):
     for p in (1, 3, 5, 11):
         sizes, base = rng.integers(-4, 9, size=p).tolist(), rng.integers(1, 50)
         yield Case(Code(f"lambda group: {base} + sum({sizes}[j] for j in group) ** 3"), p)
+    opposed = Code("lambda group: 10 + 3 * (0 in group) - 3 * (1 in group)")
+    yield Case(opposed, 2, note="The two values cancel.")
     risk = Code("lambda group: 0.02 + 0.01 * (0 in group) * len(group) ** 2")
     yield Case(risk, 3, note="The values can be small, as for a probability. Do not round them.")
 

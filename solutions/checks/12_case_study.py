@@ -64,13 +64,14 @@ def utc(hours):
     return pd.Series(times.strftime("%Y-%m-%dT%H:%M:00Z"))
 
 
+GAPS = "gaps in the weather, or no reading yet"
+
+
 def readings(rng, hours):
     return pd.DataFrame({"time_hour": utc(hours), "temp": 30.0 + rng.permutation(len(hours))})
 
 
-@checks.question(
-    barred=ALGORITHMS, parts=[Part("a reading for every hour", 2), Part("gaps in the weather")]
-)
+@checks.question(barred=ALGORITHMS, parts=[Part("a reading for every hour", 2), Part(GAPS)])
 def latest_reading(rng):
     yield Case(utc(np.array([17.5, 16, 16.99])), readings(rng, np.arange(12, 19)), "temp", 2)
     for notice in (1, 2.5, 4):
@@ -82,12 +83,12 @@ def latest_reading(rng):
         weather["gust"] = [np.nan, np.nan, 25, 30, np.nan, 20]  # no reason to drop a temperature
         weather.loc[3, "temp"] = np.nan
         departures = utc(rng.permutation([12.5, 13, 15.5, 18.25, 21, 26]))
-        yield Case(departures, weather, "temp", 2, part="gaps in the weather")
+        yield Case(departures, weather, "temp", 2, part=GAPS)
     weather = readings(rng, np.array([10, 11, 12, 13, 14, 40]))
     weather["precip"] = [np.nan, 0.25, 0, np.nan, np.nan, 0.5]
     departures = utc(np.array([16.5, 12.5, 42, 13, 16.5, 41.5]))
     note = "The first reading is missing, 0 is a reading, and no reading is too old."
-    yield Case(departures, weather, "precip", 1, note=note, part="gaps in the weather")
+    yield Case(departures, weather, "precip", 1, note=note, part=GAPS)
 
 
 @latest_reading.mistake("An hour that has not ended")
@@ -131,17 +132,17 @@ def as_dates(days):
     return pd.Series(pd.Timestamp("2013-01-20") + pd.to_timedelta(days, unit="D")).astype(str)
 
 
-@checks.question(barred=ALGORITHMS, parts=[Part("no gap", 2), Part("with a gap")])
+@checks.question(
+    barred=ALGORITHMS, parts=[Part("no gap", 7), Part("with a gap", 4), Part("across New Year")]
+)
 def split_by_day(rng):
     yield Case(as_dates([3, 0, 4, 1, 3, 2]), 2, 0)
     yield Case(as_dates([9, 0, 6, 5, 9, 2]), 4, 0, note="Some days have no rows.")
     yield Case(as_dates([5, 0, 4, 1, 3, 2, 6]), 2, 2, part="with a gap")
-    dates = as_dates([-16, -25, -20, -23, -21, -16, -17, -24])
-    note = (
-        "The dates cross New Year. "
-        "A day of the gap has no rows, and nor has the validation set's first day."
-    )
-    yield Case(dates, 3, 2, note=note, part="with a gap")
+    days = np.array([9, 0, 5, 2, 4, 9, 8, 1])
+    note = "A day of the gap has no rows, and nor has the validation set's first day."
+    yield Case(as_dates(days), 3, 2, note=note, part="with a gap")
+    yield Case(as_dates(days - 25), 3, 0, part="across New Year")
     for gap, part in [(0, ""), (0, ""), (1, "with a gap"), (3, "with a gap")]:
         days = rng.permutation([*range(8, 18), *rng.integers(22, size=8)])
         yield Case(as_dates(days), int(rng.integers(5, 8)), gap, part=part)
@@ -279,10 +280,10 @@ def _(X, y):
 @checks.question(barred=ALGORITHMS, parts=[Part("numbers"), Part("labels"), Part("missing values")])
 def unfamiliar(rng):
     old, new = [5, 20, 10], [4.75, 5, 12, 20, 20.25]
-    yield Case(pd.DataFrame({"wind": old}), pd.DataFrame({"wind": new}))
+    yield Case(pd.DataFrame({"wind": old}), pd.DataFrame({"wind": new}), part="numbers")
     for _ in range(3):
-        old = pd.DataFrame(rng.integers(10, 30, size=(6, 2)), columns=["wind", "temp"])
-        new = pd.DataFrame(rng.integers(0, 40, size=(9, 2)), columns=["temp", "wind"])
+        old = pd.DataFrame(rng.integers(10, 30, size=(6, 2)) / 2, columns=["wind", "temp"])
+        new = pd.DataFrame(rng.integers(0, 40, size=(9, 2)) / 2, columns=["temp", "wind"])
         yield Case(old, new)
         carriers = pd.DataFrame({"carrier": ["AA", "UA", "DL", "AA"]})
         arrivals = pd.DataFrame({"carrier": ["B6", *rng.choice(["AA", "DL", "EV", "WN"], size=6)]})
@@ -445,6 +446,7 @@ def train(rng):
     facts = {"chances": np.round(1000 * chances[:, ~is_past][:, ::4]).astype(int)}
     note = (
         "Use only the tables that your functions are given, and only what is known in time.\n"
+        "The weather's row for an hour is complete only when that hour has ended.\n"
         "A gap in the weather must not be filled from later readings, or from their mean.\n"
         "If your mean is off, do you give the probability of over 15 minutes late, or never?"
     )

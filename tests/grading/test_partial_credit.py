@@ -115,6 +115,13 @@ def test_a_part_that_is_lost_to_a_shared_fault_is_not_left_to_take_the_blame(
     assert (SHARED_FAULT in str(verdict)) == is_shared
 
 
+def test_the_fault_that_costs_every_part_is_the_one_that_is_told(key):
+    (question,) = (question for question in key.questions if question.name == "doubled")
+    question = replace(question, cases=question.cases[::-1])  # a part's own case comes first
+    verdict = judge_function(question, lambda values: 3 * values)
+    assert verdict.detail.startswith("result[2] is") and "1000000" not in verdict.given
+
+
 @pytest.mark.parametrize(
     ("points", "keeps", "total"),
     [((0.75, 0.25, 1), 0.5, 1), ((2.5, 0.5, 1), 0.75, 3), ((0.01, 0.02, 1), 0.99, 1)],

@@ -1,7 +1,7 @@
 """Judge a question from the plain results of its cases. No student's code runs here."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from course_lib.classroom.checking.plain import plain, restore_series
 from course_lib.classroom.checking.source import define, evaluate
 
 SHOWN_LINES = 40
-SHARED_FAULT = "A check that every part needs has failed, so even a part that is right earns 0."
+SHARED_FAULT = "Every part needs the case below, so its fault costs even a part that is right."
 HEADLINES = {
     "correct": "correct",
     "wrong": "wrong result",
@@ -128,9 +128,9 @@ class _Finding:
     is_comparable: bool = False
 
 
-def _problem(question: Question, case: KeyCase, got: Any) -> str | None:
+def _problem(question: Question, case: KeyCase, got: Any, ignored: Container = ()) -> str | None:
     expected, tolerance = case.expected, Tolerance(question.rtol, question.atol)
-    problem = difference(expected, got, tolerance)
+    problem = difference(expected, got, tolerance, ignored=ignored)
     if not (problem and isinstance(expected, dict) and (question.call or question.measure)):
         return problem
     # An inspection may stop early. The dict is its report, and not what the student should return.
@@ -176,9 +176,9 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
     verdict.parts = scores if question.parts else []
     if failure := _first_failure(findings):
         verdict.earned = add_points(part.score for part in scores)
-        shared = [finding for finding in findings if _costs_every_part(question, finding)]
-        verdict.has_shared_fault = bool(shared and verdict.parts and not verdict.earned)
-        _describe(verdict, question, shared[0] if verdict.has_shared_fault else failure)
+        shared = _shared_failure(question, findings) if len(verdict.parts) > 1 else None
+        verdict.has_shared_fault = shared is not None
+        _describe(verdict, question, shared or failure)
         if _lacks_return(question, findings):
             verdict.detail = "the function returned None. Is a `return` missing?"
         kept_by = next((part.misconception for part in scores if part.misconception), "")
@@ -187,15 +187,15 @@ def judge(question: Question, ask: Callable[[KeyCase], Attempt]) -> Verdict:
     return verdict
 
 
-def _costs_every_part(question: Question, finding: _Finding) -> bool:
-    """Whether the answer fails where no part claims it."""
-    if finding.case.part:
-        return False
-    if not finding.is_comparable:
-        return True
+def _shared_failure(question: Question, findings: list[_Finding]) -> _Finding | None:
+    """The first failure in a case and a place that no part claims, told by that place."""
     claimed = {place for part in question.parts for place in part.of}
-    tolerance = Tolerance(question.rtol, question.atol)
-    return bool(difference(finding.case.expected, finding.got, tolerance, ignored=claimed))
+    for finding in (f for f in findings if f.problem and not f.case.part):
+        if not finding.is_comparable:
+            return finding
+        if problem := _problem(question, finding.case, finding.got, ignored=claimed):
+            return replace(finding, problem=problem)
+    return None
 
 
 def _describe(verdict: Verdict, question: Question, failure: _Finding) -> None:
@@ -259,7 +259,8 @@ def _show_call(question: Question, case: KeyCase) -> str:
         pairs = zip(names, inputs, strict=False)
         named = [f"{name} = {value}" for name, value in pairs if not name.startswith("_")]
         lines = [*named, *inputs[len(names) :], inspect.getdoc(call) or ""]
-    return "\n".join(filter(None, [*lines, case.note]))
+    # Unlabelled, a note reads as a diagnosis of the answer.
+    return "\n".join(filter(None, [*lines, case.note and f"About this case: {case.note}"]))
 
 
 def _show_by_line(value: Any) -> str:

@@ -231,3 +231,17 @@ RIGHT_MUTANTS = {
 
 def wrong_shuffle_importance__a_seed_of_its_own(predict, X, y, columns, n_repeats, rng):
     return right_shuffle_importance(predict, X, y, columns, n_repeats, np.random.default_rng(0))
+
+
+def right_shuffle_importance__the_group_stays_still(predict, X, y, columns, n_repeats, rng):
+    errors = []
+    for order in (rng.permutation(len(X)) for _ in range(n_repeats)):
+        rows = X[order]
+        rows[:, columns] = X[:, columns]
+        errors.append(np.mean((predict(rows) - y[order]) ** 2))
+    return np.mean(errors) - np.mean((predict(X) - y) ** 2)
+
+
+def wrong_shuffle_importance__the_other_columns_move(predict, X, y, columns, *others):
+    rest = [j for j in range(X.shape[1]) if j not in columns]
+    return right_shuffle_importance(predict, X, y, rest, *others)
