@@ -447,6 +447,8 @@ def grow_tree(rng):
     yield case(HOUSES, np.repeat([1.0, 5.0], 4), 3, 1, "After one split, both sides are pure.")
     note = "Rounding can give equal targets a variance above 0. Compare the targets themselves."
     yield case(HOUSES[:6], np.repeat([0.1, 0.7], 3), 3, 1, note)
+    close = np.arange(4.0)[:, None], np.repeat([200_000.0, 200_001.0], 2)
+    yield case(*close, 2, 1, "The targets are close, but not equal.")
     alike = np.array([[1.0], [1.0], [2.0]])
     yield case(alike, np.array([1.0, 2.0, 9.0]), 3, 1, "Two rows cannot be separated.")
     yield case(CORNERS, XOR, 2, 1, "The root's best split has a decrease of 0, which is allowed.")
@@ -812,7 +814,8 @@ def income_case(seed, alphas, best, noisy=False):
         "rows that the tree was fitted to": n_rows,
         "accuracy on other rows": at_least(0.7 if noisy else 0.8),
     }
-    note = "Half of these targets belong to other people." if noisy else ""
+    note = "Half of these targets belong to other people, so it matters which score is used."
+    note = note if noisy else ""
     return Case(X, y, LEVELS, alphas, expect=expect, note=note)
 
 

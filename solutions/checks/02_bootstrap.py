@@ -855,3 +855,10 @@ def _(X_train, y_train, X_test, y_test, rng):
     """A hard house is hard for both models. Resample the houses once, and score both on them."""
     tree, line = absolute_errors(X_train, y_train, X_test, y_test)
     return normal_interval(np.mean(tree - line), (tree.var() + line.var()) / len(tree), 1.645)
+
+
+@error_difference.mistake("The resamples have the training set's size", keeps=0.75)
+def _(X_train, y_train, X_test, y_test, rng):
+    """It is the test houses that are resampled, so draw as many as there are of those."""
+    by_house = np.subtract(*absolute_errors(X_train, y_train, X_test, y_test))
+    return normal_interval(by_house.mean(), by_house.var() / len(y_train), 1.645)

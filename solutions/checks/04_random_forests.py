@@ -784,12 +784,15 @@ def inspect_search(tune_extra_trees, start, n, B, shares, leaf_sizes, n_folds):
         accuracy, refusal = np.mean(search.predict(new) == y[n:]), "none"
     except ValueError as error:
         accuracy, refusal = 0.0, str(error)
+    # A scorer is known by what it computes. On wrong labels, no other score equals the accuracy.
+    others = np.roll(y[:n], 1)
+    is_accuracy = np.isclose(search.score(X[:n], others), np.mean(search.predict(X[:n]) == others))
     return {
         "last step": type(best[-1]).__name__,
         "trees": len(best[-1].estimators_),
         "settings tried": settings,
         "uses the given folds": used == given,
-        "scoring": search.scoring or "accuracy",
+        "scoring": "accuracy" if is_accuracy else str(search.scoring),
         "rows fitted": int(best[-1].estimators_[0].tree_.weighted_n_node_samples[0]),
         "keeps the numeric columns": not is_number.any(),
         "keeps the text columns": bool(is_number.all()),

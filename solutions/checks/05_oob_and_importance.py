@@ -55,7 +55,7 @@ def oob_predictions(rng):
     note = "The predictions are integers, but their mean need not be one."
     yield Case(whole, np.array([[0, 2], [0, 2], [2, 0]]), note=note, part="integers")
     for n_trees, n_rows in ((4, 9), (12, 5), (7, 7), (25, 3), (30, 2)):
-        predictions = rng.normal(0, 30, (n_trees, n_rows)).round(1)
+        predictions = (2 * rng.integers(-300, 300, (n_trees, n_rows)) + 1) / 10  # odd, so never 0
         counts = draw_bags(n_trees, n_rows, rng)
         yield Case(predictions, counts, part=part_for(counts))
 

@@ -661,7 +661,9 @@ def try_on_ames(answer, seed):
         HistGradientBoostingRegressor.fit = fit
     if not isinstance(model, HistGradientBoostingRegressor) or not hasattr(model, "n_iter_"):
         return "something other than a fitted HistGradientBoostingRegressor"
-    columns = np.array(getattr(model, "feature_names_in_", []))
+    is_named = hasattr(model, "feature_names_in_")
+    unnamed = X.columns if model.n_features_in_ == X.shape[1] else []  # fitted to X as an array
+    columns = np.array(model.feature_names_in_ if is_named else unnamed)
     if not set(X.columns) - set(text) <= set(columns):
         return "a model that lacks some of the numeric columns, or their names"
     categorical = [] if model.is_categorical_ is None else columns[model.is_categorical_].tolist()
@@ -669,7 +671,8 @@ def try_on_ames(answer, seed):
     encoded = pd.get_dummies(X[text], dtype=int).join(X)
     for name in set(text) - set(categorical):
         encoded[name] = pd.Categorical(X[name], sorted(X[name].iloc[train].dropna().unique())).codes
-    predictions = model.predict(encoded.iloc[new].reindex(columns=columns, fill_value=0))
+    houses = encoded.iloc[new].reindex(columns=columns, fill_value=0)
+    predictions = model.predict(houses if is_named else houses.to_numpy())
     is_close = np.mean(np.abs(predictions - y.iloc[new])) < 0.15 * y.mean()
     asked = ["max_depth", "learning_rate", "max_iter", "n_iter_no_change", "random_state"]
     held_out = own_shares.get(model) or model.validation_fraction or 0  # a share, or a count

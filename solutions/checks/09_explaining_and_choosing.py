@@ -426,7 +426,7 @@ def some_houses(rows, areas):
 def explain_prices(rng):
     yield some_houses("0:2900:29", [1500.0, 988.75, 2000.0])
     areas = rng.choice(np.arange(900.0, 2200.0), size=4, replace=False).tolist()
-    yield some_houses(f"{rng.integers(500)}::30", areas)
+    yield some_houses(f"{rng.integers(2400, 2900)}::-30", areas)
 
 
 def price_model(X, y):

@@ -187,12 +187,13 @@ def _(y, score, amount, review_cost):
 
 
 @checks.question(
-    barred=ALGORITHMS, parts=[Part("probabilities between 0 and 1", 3), Part("exactly 0 or 1", 1)]
+    barred=ALGORITHMS,
+    parts=[Part("probabilities between 0 and 1", 5), Part("exactly 0 or 1", 2), Part("w below 1")],
 )
 def undo_class_weight(rng):
     yield Case(np.array([0.5, 0.9, 0.1]), 9)
     for w in (0.5, 4, int(rng.integers(5, 50))):
-        yield Case(rng.uniform(0.02, 0.98, 5).round(2), w)
+        yield Case(rng.uniform(0.02, 0.98, 5).round(2), w, part="w below 1" if w < 1 else "")
     note = "0 and 1 must come back exactly, so do not clip them or add a tiny number."
     # Dividing by 4 is exact in binary, so no right formula rounds either end.
     exact = [near(0, 0), 0.2, near(1, 0)]

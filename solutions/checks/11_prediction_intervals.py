@@ -310,7 +310,7 @@ def _(y, low, high, groups, level):
     )
 
 
-@corrections_by_group.mistake("No score is negative", keeps=0.5)
+@corrections_by_group.mistake("The scores are clipped at 0", keeps=0.5)
 def _(y, low, high, groups, level):
     """A target inside its interval has a negative score, so that an interval can shrink."""
     scores = np.maximum(low - y, y - high).clip(0)
@@ -424,8 +424,8 @@ def quality(ends, mean, sd, share, delay):
     measure=quality,
     slow=True,
     parts=[
-        Part("a ratio of at most 2"),
-        Part("at most 1.5", of=["width ratio, for all the points"]),
+        Part("the coverage, and a ratio of at most 2"),
+        Part("a ratio of at most 1.5 as well", of=["width ratio, for all the points"]),
     ],
 )
 def narrow_intervals(rng):

@@ -29,7 +29,7 @@ def minutes_late(rng):
     for _ in range(3):
         scheduled = rng.integers(300, 1100, size=6)
         yield Case(as_hhmm(scheduled), as_hhmm(scheduled + rng.integers(-20, 300, size=6)))
-    note = "A flight may leave exactly 2 hours early."
+    note = "A flight may leave exactly 2 hours early, or nearly 22 hours late."
     yield Case(np.array([1200, 30]), np.array([1000, 2229]), note=note, part="within one day")
     scheduled = np.array([2225, 2300, 5, 1200, 100, 100, 2350, 2400])
     actual = np.array([15, 2400, 2358, 959, 2300, 2259, 0, 10])
@@ -57,6 +57,12 @@ def _(scheduled, actual):
     """A delay of −120 minutes is allowed, and one of 1,320 is not. Check both of your limits."""
     delay = checks.solution.minutes_late(scheduled, actual)
     return np.where(delay == -120, 1320, delay)
+
+
+@minutes_late.mistake("The day is cut at 12 hours early or late", keeps=0.5)
+def _(scheduled, actual):
+    """A flight leaves at most 2 hours early, and may leave nearly 22 hours late."""
+    return (checks.solution.minutes_late(scheduled, actual) + 720) % 1440 - 720
 
 
 def utc(hours):
@@ -291,9 +297,11 @@ def unfamiliar(rng):
         gappy_old = old.assign(wind=old["wind"].mask(old.index == 2))
         gappy_new = new.mask(np.c_[new.index < 2, new.index > 5])
         yield Case(gappy_old, gappy_new, part="missing values")
-    old = pd.DataFrame({"origin": ["JFK", "LGA"], "temp": [-5, 3], "dest": ["ATL", "BOS"]})
-    new = pd.DataFrame({"dest": ["JFK", "BOS"], "origin": ["ATL", "BOS"], "temp": [-4, 0]})
+    old = pd.DataFrame({"origin": ["JFK", "LGA"], "temp": [-5.0, 3.0], "dest": ["ATL", "BOS"]})
+    new = pd.DataFrame({"dest": ["JFK", "BOS"], "origin": ["ATL", "BOS"], "temp": [-4.0, 0.0]})
     yield Case(old, new, note="Each column is compared with its own past.", part="labels")
+    old, new = (pd.DataFrame({"wind": wind}) for wind in ([np.nan, 5, 20], [1.0, 10, 30, 12]))
+    yield Case(old, new, note="The first value is missing.", part="missing values")
     old = pd.DataFrame({"carrier": ["AA", "UA"], "dest": ["ATL", np.nan]})
     new = pd.DataFrame({"carrier": ["AA", np.nan, "UA"], "dest": [np.nan, "ATL", "ATL"]})
     yield Case(old, new, note="Text can be missing too.", part="missing values")

@@ -92,7 +92,7 @@ def _difference_inside(
         places = ((f"{where}[{key!r}]" if where else repr(key), key) for key in expected)
     else:
         if not isinstance(got, list):
-            return f"{subject} is {show(got)}, not a sequence of length {len(expected)}"
+            return f"{subject} is {show(got)}, not {show(expected)}"
         if len(got) != len(expected):
             is_wrapped = _is_single(got) and not difference(expected, got[0], tolerance)
             hint = ". Is it wrapped in a tuple or a list too many?" if is_wrapped else ""

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import hypergeom
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -196,6 +197,16 @@ def wrong_tune_extra_trees__refuses_new_labels(X, y, B, *settings):
 
 def wrong_tune_extra_trees__fits_half_the_rows(X, y, B, *settings):
     return one_hot_search(ExtraTreesClassifier(B), *settings).fit(X[::2], y[::2])
+
+
+def right_tune_extra_trees__with_a_scorer(X, y, B, *settings):
+    search = one_hot_search(ExtraTreesClassifier(B), *settings)
+    return search.set_params(scoring=get_scorer("accuracy")).fit(X, y)
+
+
+def wrong_tune_extra_trees__with_another_scorer(X, y, B, *settings):
+    search = one_hot_search(ExtraTreesClassifier(B), *settings)
+    return search.set_params(scoring=get_scorer("balanced_accuracy")).fit(X, y)
 
 
 RIGHT_MUTANTS = {

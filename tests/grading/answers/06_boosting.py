@@ -205,6 +205,11 @@ def wrong_fit_price_model__ignores_the_given_rows(X, y, seed):
     return price_model(seed, loss="absolute_error").fit(houses[:300], prices[:300])
 
 
+def right_fit_price_model__on_an_array(X, y, seed):
+    is_text = (X.dtypes == "object").to_numpy()
+    return price_model(seed, loss="absolute_error", categorical_features=is_text).fit(X.values, y)
+
+
 RIGHT_MUTANTS = {
     "weighted_vote": {"… → alphas @ guesses >= 0": "The question rules out ties."},
     "adaboost_scores": {"… → say / guess": "A guess is −1 or +1."},

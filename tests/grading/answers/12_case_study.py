@@ -181,6 +181,11 @@ def wrong_unfamiliar__whole_numbers(old, new):
     return right_unfamiliar(old.round(), new.round())
 
 
+def wrong_unfamiliar__a_missing_first_value_hides_the_range(old, new):
+    hidden = [name for name in old.select_dtypes("number") if pd.isna(old[name].iloc[0])]
+    return dict(right_unfamiliar(old, new)) | dict.fromkeys(hidden, 0.0)
+
+
 WEATHER = ["temp", "humid", "wind_speed", "precip", "pressure", "visib"]
 KEY = ["month", "day", "carrier", "flight", "sched_dep_time"]
 
