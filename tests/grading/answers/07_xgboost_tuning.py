@@ -234,8 +234,14 @@ RIGHT_MUTANTS = {
     "gain_with_missing": {"… → (~left, left)": "The two scores are added."},
     "income_search": {
         "… → TargetEncoder()": "It sees that a target of 0s and 1s is binary.",
-        "… → ('…', encoder, label_columns)": "The step can have any name.",
-        "… → ('…', encode)": "The step can have any name.",
+        **dict.fromkeys(
+            [
+                *(f"… → ('{name}', encoder, label_columns)" for name in ("boost", "encode")),
+                *(f"… → ('{name}', enc…)" for name in ("binary", "neg_log_loss", "passthrough")),
+                "… → ('labels', encode)",
+            ],
+            "A step can have any name that is not taken, and has no double underscore.",
+        ),
     },
     "best_rising_split": {
         "… → x < threshold": "No value lies on a threshold.",
