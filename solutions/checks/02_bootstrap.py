@@ -742,16 +742,21 @@ def gap_interval(rng):
     X, y = datasets.load_penguins()
     columns = ["body_mass_g", "flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
     # The first pair is fixed because its sizes differ most, so a resample of the wrong size shows.
-    for column, first, second, draws in (
-        ("body_mass_g", "Chinstrap", "Adelie", np.random.default_rng(0)),
-        (rng.choice(columns), *rng.permutation(["Adelie", "Gentoo"]), rng),
+    # The second one's unit defeats a copied result.
+    other_unit = round(10 ** rng.uniform(0, 4), 1)
+    for column, first, second, unit, draws in (
+        ("body_mass_g", "Chinstrap", "Adelie", 1, np.random.default_rng(0)),
+        (rng.choice(columns), *rng.permutation(["Adelie", "Gentoo"]), other_unit, rng),
     ):
-        a, b = (X.loc[y == species, column].dropna() for species in (first, second))
+        a, b = (unit * X.loc[y == species, column].dropna() for species in (first, second))
         gap, error = a.mean() - b.mean(), np.sqrt(a.var(ddof=0) / len(a) + b.var(ddof=0) / len(b))
         # With this many rows the replicates are close to normal. Their ends vary by 0.06 errors.
         expected = near([gap - 1.96 * error, gap + 1.96 * error], 0.3 * error)
         rows = f".drop(index={X.index[X[column].isna()].tolist()})"
-        data = [Code(f"datasets.load_penguins()[{i}]{rows}") for i in (0, 1)]
+        scaled = f".eval('{column} = {unit} * {column}')" if unit != 1 else ""
+        data = [
+            Code(f"datasets.load_penguins()[{i}]{rows}{end}") for i, end in enumerate([scaled, ""])
+        ]
         yield Case(*data, column, first, second, generator(draws), expect=expected)
 
 
