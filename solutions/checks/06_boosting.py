@@ -634,6 +634,7 @@ def try_on_ames(answer, seed):
     Its model is then inspected, and it predicts the other houses.
     """
     from functools import wraps
+    from unittest.mock import patch
 
     from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -654,11 +655,8 @@ def try_on_ames(answer, seed):
     X = X.assign(**{f"Batch {seed}": 0})  # a model that was fitted beforehand lacks this column
     train, new = rows[:600], rows[600:]
     typed = y.iloc[train] * np.where(np.arange(600) < 30, 10, 1)
-    HistGradientBoostingRegressor.fit = watched_fit
-    try:
+    with patch.object(HistGradientBoostingRegressor, "fit", watched_fit):
         model = answer(X.iloc[train].astype(dict.fromkeys(text, object)), typed, seed)
-    finally:
-        HistGradientBoostingRegressor.fit = fit
     if not isinstance(model, HistGradientBoostingRegressor) or not hasattr(model, "n_iter_"):
         return "something other than a fitted HistGradientBoostingRegressor"
     is_named = hasattr(model, "feature_names_in_")

@@ -398,26 +398,24 @@ def _(X, y, fold_of_row, k):
     return np.where(fold_of_row < 5, checks.solution.honest_column(X, y, fold_of_row, k), 0)
 
 
-@honest_column.mistake("Features that fall as y rises are never kept", keeps=0.5)
-def _(X, y, fold_of_row, k):
-    """The leak is mended, but `strongest` ranks by the size of a correlation, whatever its sign."""
-
+def ranked_by(association, X, y, fold_of_row, k):
     def select_then_fit(X, y, X_new):
-        kept = np.argsort(np.corrcoef(X.T, y)[-1, :-1])[-k:]
+        kept = np.argsort(association(X.T, y)[-1, :-1])[-k:]
         return checks.solution.linear(X[:, kept], y, X_new[:, kept])
 
     return checks.solution.out_of_fold(select_then_fit, X, y, fold_of_row)
+
+
+@honest_column.mistake("Features that fall as y rises are never kept", keeps=0.5)
+def _(X, y, fold_of_row, k):
+    """The leak is mended, but `strongest` ranks by the size of a correlation, whatever its sign."""
+    return ranked_by(np.corrcoef, X, y, fold_of_row, k)
 
 
 @honest_column.mistake("Features are ranked by covariance", keeps=0.5)
 def _(X, y, fold_of_row, k):
     """The leak is mended, but `strongest` uses the correlation, in which units do not matter."""
-
-    def select_then_fit(X, y, X_new):
-        kept = np.argsort(abs(np.cov(X.T, y)[-1, :-1]))[-k:]
-        return checks.solution.linear(X[:, kept], y, X_new[:, kept])
-
-    return checks.solution.out_of_fold(select_then_fit, X, y, fold_of_row)
+    return ranked_by(lambda *rows: abs(np.cov(*rows)), X, y, fold_of_row, k)
 
 
 @checks.question(barred=[], atol=1e-3, slow=True)
@@ -535,10 +533,17 @@ def level_0(for_the_booster="passthrough"):
     return list(zip("ab", map(make_pipeline, steps, models), strict=True))
 
 
+FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
+
+
+def stacked(members, X, y, X_new, cv=FOLDS):
+    return StackingClassifier(members, cv=cv).fit(X, y).predict_proba(X_new)[:, 1]
+
+
 @stacked_probabilities.mistake("The folds are not shuffled", keeps=0.75)
 def _(X, y, X_new):
     """The rows are sorted by age, so each fold holds one age group. Pass the splitter as cv."""
-    return StackingClassifier(level_0(), cv=StratifiedKFold(3)).fit(X, y).predict_proba(X_new)[:, 1]
+    return stacked(level_0(), X, y, X_new, StratifiedKFold(3))
 
 
 @stacked_probabilities.mistake("A soft vote", keeps=0.25)
@@ -565,22 +570,19 @@ def _(X, y, X_new):
     """That changes how much each label is penalised. Standardise only the columns of numbers."""
     members = level_0()
     members[0][1].steps.insert(1, ("every column", StandardScaler()))
-    stack = StackingClassifier(members, cv=StratifiedKFold(3, shuffle=True, random_state=0))
-    return stack.fit(X, y).predict_proba(X_new)[:, 1]
+    return stacked(members, X, y, X_new)
 
 
 @stacked_probabilities.mistake("The booster never sees the numbers", keeps=0.5)
 def _(X, y, X_new):
     """A ColumnTransformer drops every column that it is not told about. Look up `remainder`."""
-    stack = StackingClassifier(level_0("drop"), cv=StratifiedKFold(3, shuffle=True, random_state=0))
-    return stack.fit(X, y).predict_proba(X_new)[:, 1]
+    return stacked(level_0("drop"), X, y, X_new)
 
 
 @stacked_probabilities.mistake("The folds are not stratified", keeps=0.75)
 def _(X, y, X_new):
     """The question's splitter gives each fold the same mix of classes. KFold does not."""
-    stack = StackingClassifier(level_0(), cv=KFold(3, shuffle=True, random_state=0))
-    return stack.fit(X, y).predict_proba(X_new)[:, 1]
+    return stacked(level_0(), X, y, X_new, KFold(3, shuffle=True, random_state=0))
 
 
 @stacked_probabilities.mistake("The regression's encoder drops a label", keeps=0.75)
@@ -591,6 +593,5 @@ def _(X, y, X_new):
         "a",
         clone(members[0][1]).set_params(columntransformer__onehotencoder__drop="first"),
     )
-    stack = StackingClassifier(members, cv=StratifiedKFold(3, shuffle=True, random_state=0))
     with warnings.catch_warnings(action="ignore"):  # about labels that it has not seen
-        return stack.fit(X, y).predict_proba(X_new)[:, 1]
+        return stacked(members, X, y, X_new)
