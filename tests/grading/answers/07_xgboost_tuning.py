@@ -270,9 +270,6 @@ RIGHT_MUTANTS = {
         "… → {'max_depth': 0.1, 'max_depth': 3}": "Other settings that meet the targets.",
         "… → train_test_split(X, y, …=…)": "Any held-out rows will do.",
         "… → random_state=1": "Any held-out rows will do.",
-        "… → XGBClassifier(n_estimators=1000, early_stopping_rounds=20, **settings)": (
-            "XGBoost 3.4 reads categories without being told."
-        ),
         "n_estimators=1000 → …": "The fit stops before the limit.",
         "early_stopping_rounds=20 → …": "Other settings that meet the targets.",
         "… → model.fit(X_train, y_train, eval_set=[(X_valid, y_valid)])": "It only prints more.",
@@ -283,3 +280,6 @@ RIGHT_MUTANTS = {
         "… → model.best_iteration + 0": "Other settings that meet the targets.",
     },
 }
+if xgboost.XGBClassifier().enable_categorical:
+    untold = "… → XGBClassifier(n_estimators=1000, early_stopping_rounds=20, **settings)"
+    RIGHT_MUTANTS["tune"][untold] = "From 3.4, XGBoost reads categories without being told."
