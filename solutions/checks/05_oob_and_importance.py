@@ -508,13 +508,15 @@ def _(X, y, rng):
     return X.columns.get_loc(checks.solution.ruined_column(X, y, rng))
 
 
-def with_a_tree(forecast_importance, max_depth, table, n_splits):
+def with_a_tree(forecast_importance, max_depth, table, n_splits, index_from_0):
     """`model` is scikit-learn's DecisionTreeRegressor, and `X` and `y` are rows of bikeshare."""
     from sklearn.tree import DecisionTreeRegressor
 
     # One tree draws no rows, so its result is the same in every version of scikit-learn.
     model = DecisionTreeRegressor(max_depth=max_depth, min_samples_leaf=15, random_state=0)
     y = datasets.load_bikeshare()[1].loc[table.index]
+    if index_from_0:
+        table, y = table.reset_index(drop=True), y.reset_index(drop=True)
     return forecast_importance(model, table, y, n_splits)
 
 
@@ -522,13 +524,20 @@ def some_hours(columns, start, step):
     return Code(f"datasets.load_bikeshare()[0][{columns}].iloc[{start}::{step}]")
 
 
-@checks.question(barred=[], call=with_a_tree)
+@checks.question(
+    barred=[], call=with_a_tree, parts=[Part("the importances", 3), Part("any index", 1)]
+)
 def forecast_importance(rng):
-    yield Case(4, some_hours(["temp", "workingday", "hr"], 0, 7), 2)
+    def drawn():
+        columns = rng.permutation(["hr", "day", "temp", "hum"]).tolist()
+        return int(rng.integers(3, 7)), some_hours(columns, rng.integers(500), 7), 3
+
+    yield Case(4, some_hours(["temp", "workingday", "hr"], 0, 7), 2, True)
     note = "Shuffling the wind speed happens to lower the error."
-    yield Case(4, some_hours(["temp", "hum", "windspeed"], 4, 7), 2, note=note)
-    columns = rng.permutation(["hr", "day", "temp", "hum"]).tolist()
-    yield Case(int(rng.integers(3, 7)), some_hours(columns, rng.integers(500), 7), 3)
+    yield Case(4, some_hours(["temp", "hum", "windspeed"], 4, 7), 2, True, note=note)
+    yield Case(*drawn(), True)
+    note = "A splitter gives positions. The index of `X` and `y` is not 0, 1, 2, … here."
+    yield Case(*drawn(), False, note=note, part="any index")
 
 
 def over_folds(model, X, y, folds, scoring="neg_mean_absolute_error"):

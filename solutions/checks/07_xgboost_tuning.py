@@ -344,7 +344,15 @@ def _(accuracy, patience):
     return n_run, means[:n_run].argmax() + 1
 
 
-@checks.question(barred=["catboost"])
+def by_row_and_by_size(codes):
+    return {"codes": codes, "codes, smallest first": np.sort(codes)}
+
+
+@checks.question(
+    barred=["catboost"],
+    measure=by_row_and_by_size,
+    parts=[Part("the codes", 3), Part("their order", 1, of="codes")],
+)
 def codes_by_day(rng):
     towns, days = np.array(["Ash", "Elm", "Ash", "Oak", "Ash", "Elm"]), np.array([3, 1, 1, 2, 3, 2])
     yield Case(towns, days, np.array([1, 0, 1, 1, 0, 0]), 0.5, 1)

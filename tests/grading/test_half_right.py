@@ -16,7 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from course_lib.classroom.checking.verdict import judge_function
-from tests.grading.sets import NAMES, questions_of
+from tests.grading.sets import NAMES, questions_of, solution_of
 
 ANSWERS = []
 
@@ -367,9 +367,32 @@ def centred_ice(predict, X, feature, grid):
     return ice - ice.mean(axis=1, keepdims=True)
 
 
+def question_of(name, function):
+    (question,) = (each for each in questions_of(name, 1) if each.name == function)
+    return question
+
+
 @pytest.mark.parametrize(("name", "answer", "deserved"), ANSWERS)
 def test_the_mark_is_within_a_quarter_of_the_points_of_what_it_deserves(name, answer, deserved):
-    (question,) = (each for each in questions_of(name, 1) if each.name == answer.__name__)
+    question = question_of(name, answer.__name__)
     verdict = judge_function(question, answer)
     assert 0 < verdict.score < question.points, str(verdict)
     assert abs(verdict.score - deserved) <= question.points / 4, str(verdict)
+
+
+def test_right_codes_in_another_order_lose_only_the_order():
+    name = "07_xgboost_tuning"
+
+    def sorted_by_day(labels, days, *rest):
+        return solution_of(name).codes_by_day(labels, days, *rest)[np.argsort(days)]
+
+    assert judge_function(question_of(name, "codes_by_day"), sorted_by_day).score == 1.5
+
+
+def test_positions_taken_for_labels_lose_only_the_index():
+    name = "05_oob_and_importance"
+
+    def by_label(model, X, y, n_splits):
+        return solution_of(name).forecast_importance(model, X, y[np.arange(len(y))], n_splits)
+
+    assert judge_function(question_of(name, "forecast_importance"), by_label).score == 2.25
