@@ -380,18 +380,16 @@ def test_the_mark_is_within_a_quarter_of_the_points_of_what_it_deserves(name, an
     assert abs(verdict.score - deserved) <= question.points / 4, str(verdict)
 
 
-def test_right_codes_in_another_order_lose_only_the_order():
-    name = "07_xgboost_tuning"
-
+@pytest.mark.parametrize("name", ["07_xgboost_tuning"])
+def test_right_codes_in_another_order_lose_only_the_order(name):
     def sorted_by_day(labels, days, *rest):
         return solution_of(name).codes_by_day(labels, days, *rest)[np.argsort(days)]
 
     assert judge_function(question_of(name, "codes_by_day"), sorted_by_day).score == 1.5
 
 
-def test_positions_taken_for_labels_lose_only_the_index():
-    name = "05_oob_and_importance"
-
+@pytest.mark.parametrize("name", ["05_oob_and_importance"])
+def test_positions_taken_for_labels_lose_only_the_index(name):
     def by_label(model, X, y, n_splits):
         return solution_of(name).forecast_importance(model, X, y[np.arange(len(y))], n_splits)
 
