@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from tests.grading import toy
 from tests.marking.markers import Marker, serving
 from tests.marking.samples import CLASS, QUESTION
 from tools.browser import watched_page
@@ -14,12 +15,12 @@ from tools.browser import watched_page
 @pytest.fixture
 def opened(browser, graded):
     @contextmanager
-    def open_page():
+    def open_page(class_size=5):
         with serving(graded.out) as address, watched_page(browser, address) as (page, problems):
             page.requested, page.problems, page.address = [], problems, address
             page.on("request", lambda request: page.requested.append(request.url))
             page.goto(address)
-            expect(page.locator("#place")).to_have_text("Answer 1 of 5")
+            expect(page.locator("#place")).to_have_text(f"Answer 1 of {class_size}")
             yield page
             expect(page.locator("#saved")).to_have_text("✓ Saved")
             assert not problems
@@ -158,3 +159,41 @@ def test_a_mark_is_overridden_and_a_student_excused(opened, graded):
         expect(page.locator("#verdict")).to_contain_text("An override counts in its place")
     assert column(graded, "total")[:2] == ["6.5", ""]
     assert "&lt;i&gt;Agreed" in graded.page("feedback/Ana Núñez.html")
+
+
+def test_code_that_failed_for_no_known_reason_is_reviewed_beside_the_solution(opened, graded):
+    slip = [
+        *toy.cells(doubled="return scale(values)  # <b>twice</b>"),
+        "FACTOR = 3\ndef scale(values):\n    return FACTOR * values\nvalues = 'unrelated'",
+    ]
+    others = {"centre": "return np.median(values)", "peak": "raise NotImplementedError"}
+    graded.source = graded.out.parent / "late"
+    graded.add({"Fay.ipynb": toy.notebook(slip)})
+    graded.add({"Gus.ipynb": toy.notebook(doubled="return values *", **others)})
+    graded.grade()
+    assert "for no known reason: 2." in graded.summary
+    assert "2 code answers got under half marks" in graded.page("report.html")
+    with opened(class_size=7) as page:
+        page.click("#to-overrides")
+        choices = ["All students", "5. doubled (2 to review)"]
+        expect(page.locator("#review option")).to_have_text(choices)
+        page.select_option("#review", label=choices[1])
+        expect(page.locator("#students tr")).to_have_count(2)
+        theirs, ours = page.locator("#code pre").first, page.locator("#code pre").last
+        expect(theirs).to_have_text(
+            re.compile(r"def doubled.*<b>twice</b>.*3\s+def.*\* values$", re.S)
+        )
+        expect(ours).to_have_text("def doubled(values): return 2 * values")
+        expect(page.locator("#code dl")).to_contain_text("Expected")
+        press(page, "0 . 5 Tab")
+        page.keyboard.type("One slip.\n")
+        expect(page.locator("#student h1")).to_contain_text("Gus")
+        expect(theirs).to_contain_text("return values *")
+        expect(page.locator("#reasons option")).to_have_text(["One slip."])
+        expect(page.locator("#review option").last).to_have_text("5. doubled (1 to review)")
+        page.get_by_role("button", name="1. centre").click()
+        expect(page.locator("#code")).to_contain_text("The median")
+    assert "is set to 0.5 of 1, in place of 0. Reason: One slip." in graded.page(
+        "feedback/Fay.html"
+    )
+    assert "1 code answer got under half marks" in graded.page("report.html")

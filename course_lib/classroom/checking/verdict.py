@@ -63,6 +63,12 @@ class Verdict:
         return self.points if self.is_correct else self.earned
 
     @property
+    def is_unexplained(self) -> bool:
+        """Whether an attempt lost over half its points to a fault that the cases cannot name."""
+        has_a_cause = self.misconception or self.status in ("unanswered", "library")
+        return self.score < self.points / 2 and not has_a_cause
+
+    @property
     def headline(self) -> str:
         is_partly_right = self.earned and self.status != "waiting"
         return "partly right" if is_partly_right else HEADLINES[self.status]

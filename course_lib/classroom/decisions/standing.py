@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from course_lib.classroom.checking.key import Key, add_points
+from course_lib.classroom.checking.verdict import Verdict
 from course_lib.classroom.decisions.ledger import Decision, Kind, Ledger
 from course_lib.classroom.lists import counted
 from course_lib.classroom.marks_folder.store import digest
@@ -28,6 +29,7 @@ class Mark:
     is_written: bool
     computed: float | None = None  # by the grader or a marker
     decision: Decision | None = None  # an override, a drop or a credit
+    verdict: Verdict | None = None  # for code
 
     @property
     def is_dropped(self) -> bool:
@@ -88,6 +90,12 @@ class Standing:
     @property
     def out_of(self) -> float:
         return add_points(mark.out_of for mark in self.marks.values())
+
+    @property
+    def to_review(self) -> list[str]:
+        """The code questions where the grader may have been harsh, and nobody has decided."""
+        undecided = (m for m in self.marks.values() if not (m.decision or self.final))
+        return [mark.name for mark in undecided if mark.verdict and mark.verdict.is_unexplained]
 
     def part(self, is_written: bool) -> tuple[float | None, float]:
         """The score for the code or for the written answers, and what it is out of."""
@@ -171,7 +179,7 @@ def _marks(row: Row, key: Key, ledger: Ledger) -> list[Mark]:
     written = [Mark(q.name, q.title, q.points, is_written=True) for q in key.written]
     if row.result:
         for mark, verdict in zip(code, row.result.verdicts, strict=True):
-            mark.computed = verdict.score
+            mark.computed, mark.verdict = verdict.score, verdict
         for mark in written:
             mark.computed = row.marks[mark.name][0]
     for mark in code + written:

@@ -27,12 +27,14 @@ def class_list(folder: Path) -> dict[str, Any]:
 def _shown(standing: Standing) -> dict[str, Any]:
     answers = standing.row.file.mark_ids if standing.row.file else {}
     facts = ("exercise", "status", "total", "out_of", "is_late", "waits_for", "notes", "alerts")
+    of_a_mark = ("name", "title", "computed", "score", "out_of", "is_written")
     return {
         "uid": standing.student.uid,
         "label": standing.student.label,
         **{fact: getattr(standing, fact) for fact in facts},
+        "to_review": standing.to_review,
         "marks": [
-            {fact: getattr(mark, fact) for fact in ("name", "title", "computed", "score", "out_of")}
+            {fact: getattr(mark, fact) for fact in of_a_mark}
             | {"answer": answers.get(f"{standing.exercise} {mark.name}")}
             for mark in standing.marks.values()
             if standing.row.result

@@ -16,7 +16,7 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application, HTTPError, RequestHandler
 
 from course_lib.classroom.errors import CourseError
-from course_lib.classroom.marking import overrides
+from course_lib.classroom.marking import overrides, review
 from course_lib.classroom.marking.desk import Desk
 from course_lib.classroom.marks_folder.outputs import rewrite
 
@@ -158,6 +158,8 @@ class _Api(_Guarded):
                 }
             case "class":
                 return overrides.class_list(self.desk.folder)
+            case "code":
+                return review.answers_to(self.desk.folder, question)
         raise HTTPError(404)
 
     def _act(self, name: str, fields: dict[str, Any]) -> dict[str, Any]:

@@ -37,6 +37,11 @@ class Gradebook:
     def people(self) -> list[Standing]:
         return [standing for standing in self.standings if not standing.student.is_team]
 
+    @property
+    def n_to_review(self) -> int:
+        """A group's answer counts once."""
+        return len({(s.row.student, s.exercise, q) for s in self.people for q in s.to_review})
+
     def decisions(self) -> dict[str, str]:
         """Those in force, in words, by their ids."""
         labels = {s.student.uid: s.student.label for s in self.standings}

@@ -41,4 +41,9 @@ def write_outputs(book: Gradebook) -> list[str]:
             f"Written answers to mark: {len(unmarked)}. Run `course mark {store.folder}`, or fill "
             f"in {SHEET} and run this again."
         )
+    if book.n_to_review:
+        lines.append(
+            f"Code answers that got under half marks for no known reason: {book.n_to_review}. "
+            "To judge them yourself, see the Overrides tab of `course mark`."
+        )
     return lines + uploaded + warnings

@@ -107,6 +107,7 @@ def write_pages(book: Gradebook, warnings: list[str]) -> None:
         ],
         missing=[summary for summary in summaries if summary.missing],
         warnings=warnings,
+        n_to_review=book.n_to_review,
         look_alikes=look_alikes(book.rows, book.keys),
         decisions=book.decisions(),
         class_size=len({standing.student for standing in book.people}),

@@ -5,7 +5,7 @@ import re
 import symtable
 import threading
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 BLOCK_START = re.compile(r"^(?!(?:else|elif|except|finally)\b)(?=[\w@%!])", re.M)
 _PARSING = threading.Lock()  # neither ast.parse nor catch_warnings is safe across threads
@@ -49,6 +49,20 @@ def names_needed(statements: list[Statement], names: set[str]) -> set[str]:
             pending += statement.reads - needed
             needed |= statement.reads
     return needed
+
+
+def code_behind(cells: list[str], name: str) -> str:
+    """The statements that define the name, and then the others that those rely on."""
+    statements = [
+        replace(statement, reads=_globals_read(statement))
+        for number, cell in enumerate(cells, start=1)
+        for statement in split_cell(number, cell)
+        if not statement.is_import
+    ]
+    needed = names_needed(statements, {name})
+    relevant = [s for s in statements if needed & (s.binds | s.alters)]
+    relevant.sort(key=lambda statement: name not in statement.binds)
+    return "\n\n".join(statement.source.rstrip() for statement in relevant)
 
 
 def idle_cells(cells: dict[int, list[Statement]], candidates: set[int]) -> set[int]:

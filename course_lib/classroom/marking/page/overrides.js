@@ -1,9 +1,11 @@
 // Each student by name, and the decisions about them. Names are fetched only when this is opened.
 import { get, post } from "./connection.js";
 import { $, make, numberIn } from "./dom.js";
+import { forgetCode, isToReview, offerReviews, showCode } from "./review.js";
 
 let students = [];
 let chosen = null;
+let place = 0; // of the chosen student, in the list
 let showAnswer;
 
 const keyOf = ({ uid, exercise }) => `${exercise} ${uid}`;
@@ -14,6 +16,7 @@ const cell = (content, className = "") => make("td", { className }, content);
 export const whenAnswerIsAskedFor = (action) => (showAnswer = action);
 
 export async function openOverrides() {
+  forgetCode();
   take(await get("class"));
   $("search").focus();
 }
@@ -21,20 +24,35 @@ export async function openOverrides() {
 function take(reply) {
   if (!reply) return;
   students = reply.students;
+  offerReviews(students);
+  // A review moves on once the answer on screen has its mark.
+  const student = students.find((other) => keyOf(other) === chosen);
+  if (student && !isToReview(student) && matching().length) return choose(matching()[Math.min(place, matching().length - 1)]);
   drawList();
   drawStudent();
 }
 
 function matching() {
   const sought = plain($("search").value).split(/[\s,]+/);
-  return students.filter((student) => sought.every((word) => plain(student.label).includes(word)));
+  return students.filter(isToReview).filter((student) => sought.every((word) => plain(student.label).includes(word)));
 }
 
 function choose(student) {
   chosen = student && keyOf(student);
+  place = Math.max(0, matching().indexOf(student));
   drawList();
   drawStudent();
-  $("student").querySelector("select")?.focus();
+  if (!student) return;
+  const reviewed = student.marks.findIndex(({ name }) => `${student.exercise} ${name}` === $("review").value);
+  if (reviewed >= 0) pick(reviewed);
+  else $("student").querySelector("select")?.focus();
+}
+
+function pick(index) {
+  const { what, points } = $("student").querySelector("form").elements;
+  what.selectedIndex = index;
+  what.onchange();
+  points.focus();
 }
 
 function drawList() {
@@ -52,17 +70,12 @@ function drawStudent() {
   const student = students.find((other) => keyOf(other) === chosen);
   if (!student) return $("student").replaceChildren(make("p", { className: "quiet" }, "Choose a student, to override a mark or to excuse them."));
   const decide = async (fields) => take(await post("decision", { uid: student.uid, exercise: student.exercise, ...fields }));
-  const title = (mark) => mark.answer
-    ? make("button", { className: "link", onclick: () => showAnswer(`${student.exercise} ${mark.name}`, mark.answer) }, mark.title)
-    : mark.title;
-  const pick = (index) => {
-    const { what, points } = $("student").querySelector("form").elements;
-    what.selectedIndex = index;
-    what.onchange();
-    points.focus();
+  const title = (mark, index) => {
+    const onclick = mark.is_written ? mark.answer && (() => showAnswer(`${student.exercise} ${mark.name}`, mark.answer)) : () => pick(index);
+    return onclick ? make("button", { className: "link", onclick }, mark.title) : mark.title;
   };
   const marks = student.marks.map((mark, index) => make("tr", {},
-    cell(title(mark)),
+    cell(title(mark, index)),
     cell(mark.score !== mark.computed && mark.computed !== null && `was ${mark.computed}`, "quiet number"),
     cell(make("button", { className: "link", title: "Override", onclick: () => pick(index) }, outOf(mark.score, mark.out_of)), "number")));
   const decisions = student.decisions.map(({ id, text }) => make("li", {}, `${text} `,
@@ -73,6 +86,7 @@ function drawStudent() {
     ...student.alerts.map((alert) => make("p", { className: "dispute" }, alert)),
     make("h2", {}, "Override"),
     form(student, decide),
+    make("div", { id: "code" }),
     decisions.length && make("ol", { id: "decisions" }, ...decisions),
     student.notes.length && make("h2", {}, "The feedback says"),
     ...student.notes.map((note) => make("div", {}, note)),
@@ -91,20 +105,28 @@ function form(student, decide) {
   const what = make("select", { name: "what", ariaLabel: "What to decide" }, ...choices.map(({ text }) => new Option(text)));
   const points = make("input", { name: "points", inputMode: "decimal", ariaLabel: "The new mark" });
   const reason = make("input", { name: "reason", required: true, maxLength: 2000, placeholder: "Reason, which the student sees", ariaLabel: "Reason" });
-  what.onchange = () => {
+  reason.setAttribute("list", "reasons");
+  const fitPoints = () => {
     const { limit } = choices[what.selectedIndex];
     Object.assign(points, { hidden: limit === undefined, disabled: limit === undefined, placeholder: `of ${limit}` });
   };
-  what.onchange();
+  what.onchange = () => {
+    fitPoints();
+    showCode(student, student.marks[what.selectedIndex]);
+  };
+  fitPoints();
   const onsubmit = (event) => {
     event.preventDefault();
     const { kind, question, limit } = choices[what.selectedIndex];
     const mark = limit === undefined ? 0 : numberIn(points, 0, limit);
-    if (mark !== null) decide({ kind, question, points: mark, reason: reason.value });
+    if (mark === null) return;
+    if (![...$("reasons").options].some(({ value }) => value === reason.value)) $("reasons").append(new Option(reason.value));
+    decide({ kind, question, points: mark, reason: reason.value });
   };
   return make("form", { onsubmit, autocomplete: "off" }, what, points, reason, make("button", { className: "primary" }, "Save"));
 }
 
+$("review").onchange = () => choose($("review").value ? matching()[0] : null);
 $("search").oninput = drawList;
 $("search").onkeydown = (event) => {
   if (event.key !== "Enter") return;
