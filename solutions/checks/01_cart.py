@@ -333,7 +333,7 @@ def _(X, y, min_leaf):
 
 @best_split.mistake("A decrease of 0 is refused")
 def _(X, y, min_leaf):
-    """The best split may gain nothing, so start the largest decrease so far below 0."""
+    """The best split may gain nothing, so start your running best at `-np.inf`, not 0."""
     decreases = allowed_splits(X, y, min_leaf)
     return max(
         (split for split in decreases if decreases[split] > 0), key=decreases.get, default=None

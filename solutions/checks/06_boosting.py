@@ -465,53 +465,42 @@ def _(X, y, X_new, cost, n_rounds):
     return checks.solution.costly_adaboost(X, y, X_new, cost, n_rounds) / 2
 
 
-def faulty_adaboost(X, y, X_new, cost, n_rounds, vote_weight):
+def faulty_adaboost(
+    X, y, X_new, cost, n_rounds, *, share=1, error=np.dot, first_total=np.sum, total=np.sum
+):
     w, scores = np.where(y == 1, cost, 1.0), 0
+    w /= first_total(w)
     for _ in range(n_rounds):
-        w = w / w.sum()
         stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w)
         wrong = stump.predict(X) != y
-        alpha = vote_weight(wrong, w)
+        alpha = -share * logit(error(w, wrong))
         w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
+        w /= total(w)
     return scores
 
 
 @costly_adaboost.mistake("Half the vote weight, and half the update", keeps=0.5)
 def _(X, y, X_new, cost, n_rounds):
     """The lecture's α has no ½. After a round, the wrong rows should hold half of the weight."""
-    return faulty_adaboost(X, y, X_new, cost, n_rounds, lambda wrong, w: -logit(w @ wrong) / 2)
+    return faulty_adaboost(X, y, X_new, cost, n_rounds, share=0.5)
 
 
 @costly_adaboost.mistake("Mistakes are counted, not weighed", keeps=0.25)
 def _(X, y, X_new, cost, n_rounds):
     """A stump's error is the total weight of the rows that it gets wrong."""
-    return faulty_adaboost(X, y, X_new, cost, n_rounds, lambda wrong, w: -logit(wrong.mean()))
+    return faulty_adaboost(X, y, X_new, cost, n_rounds, error=lambda w, wrong: wrong.mean())
 
 
 @costly_adaboost.mistake("The weights are not rescaled after a round", keeps=0.5)
 def _(X, y, X_new, cost, n_rounds):
     """The weights must sum to 1 in every round, or a stump's error is not a share."""
-    w, scores = np.where(y == 1, cost, 1.0), 0
-    w /= w.sum()
-    for _ in range(n_rounds):
-        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w)
-        wrong = stump.predict(X) != y
-        alpha = -logit(w @ wrong)
-        w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
-    return scores
+    return faulty_adaboost(X, y, X_new, cost, n_rounds, total=lambda w: 1)
 
 
 @costly_adaboost.mistake("The starting weights do not sum to 1", keeps=0.75)
 def _(X, y, X_new, cost, n_rounds):
     """Divide them by their own total, and not by the number of rows."""
-    w, scores = np.where(y == 1, cost, 1.0) / len(y), 0
-    for _ in range(n_rounds):
-        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight=w)
-        wrong = stump.predict(X) != y
-        alpha = -logit(w @ wrong)
-        w, scores = w * np.exp(alpha * wrong), scores + alpha * stump.predict(X_new)
-        w /= w.sum()
-    return scores
+    return faulty_adaboost(X, y, X_new, cost, n_rounds, first_total=len)
 
 
 @checks.question(
@@ -558,34 +547,35 @@ def log_loss_rounds(rng):
         yield Case(y, rng.choice(numbers, size=(n_rounds, 12)), eta)
 
 
-def faulty_rounds(y, leaves, eta, *, start, step):
-    F = np.full(len(y), start)
-    for leaf in leaves:
-        p = expit(F)
-        F = F + eta * np.array([step(y[leaf == number], p[leaf == number]) for number in leaf])
-    return expit(F)
-
-
 def newton_step(y, p):
     return np.sum(y - p) / np.sum(p * (1 - p))
+
+
+def faulty_rounds(y, leaves, eta, *, start=logit, step=newton_step, moved=np.ones_like):
+    F = np.full(len(y), start(y.mean()))
+    for leaf in leaves:
+        p = expit(F)
+        steps = [step(y[leaf == number], p[leaf == number]) for number in leaf]
+        F = F + eta * moved(leaf) * steps
+    return expit(F)
 
 
 @log_loss_rounds.mistake("A leaf's value is its mean pseudo-residual", keeps=0.25)
 def _(y, leaves, eta):
     """That is a change in probability. The Newton step turns it into a change in raw score."""
-    return faulty_rounds(y, leaves, eta, start=logit(y.mean()), step=lambda y, p: np.mean(y - p))
+    return faulty_rounds(y, leaves, eta, step=lambda y, p: np.mean(y - p))
 
 
 @log_loss_rounds.mistake("The first raw score is a probability", keeps=0.5)
 def _(y, leaves, eta):
     """The share of class 1 is the best probability. The raw score is its log-odds."""
-    return faulty_rounds(y, leaves, eta, start=y.mean(), step=newton_step)
+    return faulty_rounds(y, leaves, eta, start=lambda share: share)
 
 
 @log_loss_rounds.mistake("Starting from zero", keeps=0.5)
 def _(y, leaves, eta):
     """A raw score of 0 is the best constant only if the two classes are equally common."""
-    return faulty_rounds(y, leaves, eta, start=0.0, step=newton_step)
+    return faulty_rounds(y, leaves, eta, start=lambda share: 0.0)
 
 
 @log_loss_rounds.mistake("Raw scores, not probabilities", keeps=0.75)
@@ -603,19 +593,13 @@ def _(y, leaves, eta):
 @log_loss_rounds.mistake("The probabilities are one round old", keeps=0.75)
 def _(y, leaves, eta):
     """The last round changes the raw scores too. Apply the sigmoid once more, after the loop."""
-    return faulty_rounds(y, leaves[:-1], eta, start=logit(y.mean()), step=newton_step)
+    return faulty_rounds(y, leaves[:-1], eta)
 
 
 @log_loss_rounds.mistake("The leaves are taken to be numbered 0, 1, 2 …", keeps=0.75)
 def _(y, leaves, eta):
     """Some leaves then never get their step. Loop over the numbers that occur."""
-    F = np.full(len(y), logit(y.mean()))
-    for leaf in leaves:
-        p = expit(F)
-        for number in set(leaf) & set(range(len(set(leaf)))):
-            rows = leaf == number
-            F[rows] += eta * np.sum((y - p)[rows]) / np.sum((p * (1 - p))[rows])
-    return expit(F)
+    return faulty_rounds(y, leaves, eta, moved=lambda leaf: leaf < len(set(leaf)))
 
 
 @log_loss_rounds.mistake("The mean of the rows' own Newton steps", keeps=0.5)

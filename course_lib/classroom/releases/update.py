@@ -48,9 +48,12 @@ def update(folder: Path, source: Source) -> list[str]:
         return lines or [f"{folder} is up to date."]
     if source.has_library and not is_whole_copy:
         lines.append("This folder has no library. Update the copy that you start the course from.")
-    lines.append(f"Files updated in {folder}: {len(writes) + len(gone)}.")
+    lines.append(f"Files updated in {folder}: {len(writes) + len(gone)} in all.")
     lines += [f"The earlier versions are in {backup}."] if backup else []
-    return [*lines, "Close any notebook that is open without saving it, and restart its kernel."]
+    return [
+        *lines,
+        "If a notebook is still open, do not save it. Reopen it and restart its kernel.",
+    ]
 
 
 def _renewed(name: str, mine: bytes, new: bytes, given: Edition) -> tuple[bytes, str]:
