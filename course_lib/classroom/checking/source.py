@@ -4,6 +4,8 @@ import importlib
 import re
 import sys
 from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -63,20 +65,24 @@ def _column(column: Any) -> str:
     return f"pd.Categorical({values}, {categories}, ordered={column.cat.ordered})"
 
 
-def _namespace(source: str) -> dict[str, Any]:
-    """Only the modules that the source names: pandas alone takes longer than most questions."""
+@lru_cache(1024)  # a case is run for each known mistake, and parsing can cost more than running
+def _compiled(source: str, mode: str) -> tuple[CodeType, dict[str, Any]]:
+    """With only the modules that it names: pandas alone takes longer than most questions."""
     named = [name for name in MODULES if re.search(rf"\b{name}\.", source)]
-    return {"__name__": MODULE_NAME} | {n: importlib.import_module(MODULES[n]) for n in named}
+    modules = {name: importlib.import_module(MODULES[name]) for name in named}
+    return compile(source, "<string>", mode), {"__name__": MODULE_NAME} | modules
 
 
 def evaluate(expression: str) -> Any:
     """The value of an expression written by the course, never by a student."""
-    return eval(expression, _namespace(expression))
+    code, namespace = _compiled(expression.strip(), "eval")
+    return eval(code, namespace.copy())
 
 
 def define(source: str) -> Any:
     """The function that a `def` statement written by the course defines."""
+    code, namespace = _compiled(source, "exec")
     defined: dict[str, Any] = {}
-    exec(source, _namespace(source), defined)
+    exec(code, namespace.copy(), defined)
     (function,) = defined.values()
     return function
