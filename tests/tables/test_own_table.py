@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from course_lib import DecisionTreeClassifier, DecisionTreeRegressor
 from course_lib.datasets.loaders import FILES
-from course_lib.own_table import prepare_table, read_table, task_of
+from course_lib.own_table import prepare_new_rows, prepare_table, read_table, task_of
 
 
 @pytest.fixture
@@ -357,3 +358,63 @@ def test_columns_can_be_listed_in_any_container(sales):
 def test_a_power_or_a_footnote_is_no_digit(sales):
     X, _, _ = prepare_table(sales.assign(dose=["10²", "10³"] * 20), "returned")
     assert list(X["dose"].cat.categories) == ["10²", "10³"]
+
+
+@pytest.fixture
+def members(tmp_path):
+    """A file with each kind of cell that a few rows by themselves would read in another way."""
+    rng, n = np.random.default_rng(0), 60
+    days = pd.date_range("2023-12-01 08:00", periods=n, freq="29h")
+    table = pd.DataFrame(
+        {
+            "id": np.arange(n),
+            "joined": days.strftime("%d/%m/%Y %H:%M"),
+            "fee": [f"${fee:,}" if fee > 999 else fee for fee in rng.integers(500, 3000, n)],
+            "height": [f"{height} cm" for height in rng.integers(150, 200, n)],
+            "arrives": days.strftime("%H:%M"),
+            "children": rng.choice(["0", "1", "2", "3+", "?", ""], n),
+            "zip": rng.choice(["02134", "10001", "00501"], n),
+            "age": np.where(rng.random(n) < 0.2, "?", rng.integers(20, 60, n).astype(str)),
+            "visits": rng.integers(30, size=n),
+            "student": rng.random(n) < 0.5,
+            "spend": rng.normal(100, 20, n).round(2),
+        }
+    )
+    table.loc[0, "fee"] = "$1,200.50"
+    table.to_csv(tmp_path / "members.csv", index=False)
+    return tmp_path / "members.csv"
+
+
+@pytest.mark.parametrize("keep", [[], ["joined"]])
+def test_rows_in_a_file_of_their_own_get_the_features_that_they_had(members, keep):
+    table, own = read_table(members, dtype={"zip": str}), members.with_name("new.csv")
+    X, y, _ = prepare_table(table, "spend", keep=keep)
+    tree = DecisionTreeRegressor().fit(X, y)
+    cells = pd.read_csv(members, dtype=str).drop(columns=["id", "spend"]).iloc[:, ::-1]
+    for rows in [[row] for row in range(0, 60, 5)] + [[40, 3, 7], list(range(60))]:
+        cells.iloc[rows].to_csv(own, index=False)
+        new = prepare_new_rows(read_table(own).set_axis(rows), table, "spend", X)
+        pd.testing.assert_frame_equal(
+            new.astype(object), X.iloc[rows].astype(object), check_dtype=False
+        )
+        assert list(tree.predict(new)) == pytest.approx(list(y[rows]))
+
+
+def test_new_rows_may_respell_a_label_bring_a_new_one_or_be_blank(sales):
+    X, y, _ = prepare_table(sales, "returned")
+    rows = sales[:3].assign(shop=["North ", "west", "south"])
+    rows.loc[2] = np.nan
+    new = prepare_new_rows(rows, sales, "returned", X)
+    assert list(new["shop"][:2]) == ["north", "west"]
+    assert new.loc[2].isna().all()
+    assert len(DecisionTreeClassifier().fit(X, y).predict(new)) == 3
+
+
+def test_one_error_names_what_is_amiss_in_new_rows(members):
+    table = read_table(members)
+    X, _, _ = prepare_table(table, "spend")
+    rows = table[:1].assign(height="1.8 m", joined="12/25/2024", visits="many").drop(columns="fee")
+    with pytest.raises(ValueError, match="4 things") as error:
+        prepare_new_rows(rows, table, "spend", X)
+    for cause in ("lack the column 'fee'", "'1.8 m'", "'12/25/2024'", "'many'"):
+        assert cause in str(error.value)

@@ -22,7 +22,7 @@ def neighbours(X: pd.DataFrame, w: NDArray, new_row: pd.Series, ax: Axes) -> Non
     has_weight = w > 0
     sizes = 5000 * w[has_weight]
     ax.scatter(across[has_weight], up[has_weight], s=sizes, color=BLUE, alpha=0.6, linewidths=0)
-    (star,) = ax.plot(*new_row, "*", ms=15, color=RED, mec="white")
+    (star,) = ax.plot(*new_row, "*", ms=24, color=RED, mec="white", mew=1.5)
     ax.set(xlabel=X.columns[0], ylabel=X.columns[1])
     if not ax.figure.legends:  # the panels of a figure share one legend
         keys = {

@@ -14,7 +14,7 @@ from course_lib.tables.own_table.written_times import DATE_ORDERS, read_clock, r
 from course_lib.tables.stray_text import GAP
 
 # Among labels, "-", "None" and "unknown" may well be answers.
-_NEVER_A_LABEL = re.compile(r"\?+|n/a|n\.a\.|#n/a|null", re.IGNORECASE)
+NEVER_A_LABEL = re.compile(r"\?+|n/a|n\.a\.|#n/a|null", re.IGNORECASE)
 _ON_THE_LINE = re.compile("[^⁰¹²³⁴-⁹]+")  # NFKC would make 102 of 10², and 7.51 of a footnoted 7.5¹
 
 
@@ -51,7 +51,7 @@ class CellReader:
         is_gap = distinct.str.fullmatch(GAP) | (distinct == "None")
         values = None if is_gap.all() else self._read_distinct(distinct[~is_gap])
         if values is None:
-            is_gap = distinct.str.fullmatch(_NEVER_A_LABEL)
+            is_gap = distinct.str.fullmatch(NEVER_A_LABEL)
             values = distinct[~is_gap]
         if is_gap.any():
             self.notes.append(f"Read {sorted(distinct[is_gap])} in {column.name!r} as missing.")

@@ -16,8 +16,9 @@ def as_features(column: pd.Series, keep: bool, taken: pd.Index) -> tuple[list[pd
     """The features made of one column, and why, if they are not the column itself."""
     name = column.name
     if column.dtype.kind == "M":
-        parts = [getattr(column.dt, part).rename(f"{name} {part}") for part in _DATE_PARTS]
-        parts = [part for part in parts if part.nunique() > 1 and part.name not in taken]
+        parts = [
+            part for part in date_parts(column) if part.nunique() > 1 and part.name not in taken
+        ]
         if keep or (not parts and column.nunique(dropna=False) > 1):
             return [column, *parts], f"Read {name!r} as dates, {_span(column)}."
         if parts:
@@ -36,6 +37,15 @@ def as_features(column: pd.Series, keep: bool, taken: pd.Index) -> tuple[list[pd
     if _is_identifier(column.dropna(), are_labels):
         return [], f"Left out {name!r}: it seems to name rows. If not, add it to KEEP."
     return [column], ""
+
+
+def names_of_date_parts(name: object) -> list[str]:
+    return [f"{name} {part}" for part in _DATE_PARTS]
+
+
+def date_parts(dates: pd.Series) -> list[pd.Series]:
+    named = zip(_DATE_PARTS, names_of_date_parts(dates.name), strict=True)
+    return [getattr(dates.dt, part).rename(name) for part, name in named]
 
 
 def _span(dates: pd.Series) -> str:

@@ -49,13 +49,13 @@ def prepare_table(
     reader = CellReader(decimal, date_order)
     notes = reader.notes
     slips.refuse_shifted_columns(given)
-    table = _tidied(given)
+    table = tidied(given)
     in_file = dict(zip(table.columns, given.columns, strict=True))
-    (target,), ignore, keep = _names([target]), _names(ignore), _names(keep)
+    (target,), ignore, keep = tidy_names([target]), tidy_names(ignore), tidy_names(keep)
     for problem in _bad_settings(list(table.columns), target, ignore, keep, task):
         problems.add(problem)
     if target in table:
-        table = _usable_rows(table, target, reader)
+        table = usable_rows(table, target, reader)
         if table.empty:
             problems.add(f"No row has a value in the TARGET column {target!r}.")
             problems.refuse()
@@ -87,18 +87,18 @@ def prepare_table(
     return pd.concat(features, axis=1), y, [*notes, about_task]
 
 
-def _names(names: Any) -> list[str]:
+def tidy_names(names: Any) -> list[str]:
     return [tidy(str(name)) or "" for name in as_list(names)]
 
 
-def _tidied(table: pd.DataFrame) -> pd.DataFrame:
+def tidied(table: pd.DataFrame) -> pd.DataFrame:
     """Rows numbered from 0, and no stray spaces in names or cells."""
-    table = table.reset_index(drop=True).set_axis(_names(table.columns), axis=1)
+    table = table.reset_index(drop=True).set_axis(tidy_names(table.columns), axis=1)
     if not table.columns.is_unique:
         repeated = list(table.columns[table.columns.duplicated()])
         raise ValueError(f"The table repeats {repeated}. Give each column a name of its own.")
-    tidied = {name: each.map(tidy) if is_text(each) else each for name, each in table.items()}
-    return pd.DataFrame(tidied).dropna(how="all")
+    columns = {name: each.map(tidy) if is_text(each) else each for name, each in table.items()}
+    return pd.DataFrame(columns).dropna(how="all")
 
 
 def _bad_settings(
@@ -124,7 +124,7 @@ def _bad_settings(
     return found
 
 
-def _usable_rows(table: pd.DataFrame, target: str, reader: CellReader) -> pd.DataFrame:
+def usable_rows(table: pd.DataFrame, target: str, reader: CellReader) -> pd.DataFrame:
     """Without the rows that have no target, and those that repeat the header."""
     is_header = table.astype(object).eq(list(table.columns)).mean(axis=1) > 0.5
     if is_header.any():
