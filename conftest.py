@@ -35,6 +35,8 @@ def pytest_configure(config):
     # A run started in the background inherits an ignored Ctrl-C, and some tests press it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.set_threshold(50_000)  # the default spends a tenth of the time on finding no garbage
+    if config.args_source is pytest.Config.ArgsSource.TESTPATHS:  # no file or folder was named
+        config.option.markexpr = config.option.markexpr or "not thorough"
     if config.getoption("numprocesses", None):
         # Each worker has one core. Workers, and the kernels that they start, inherit this.
         for library in ("OMP", "OPENBLAS", "MKL"):

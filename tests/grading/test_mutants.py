@@ -16,6 +16,7 @@ from tools.mutants.trial import Trial
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", NAMES)
 def test_every_mutant_is_rejected_everywhere_or_is_right(name):
     checks, right = checks_of(name), right_mutants(SOLUTIONS, name)

@@ -26,7 +26,9 @@ from tests.grading.sets import (
 
 SEEDS = range(1, 1 + int(os.environ.get("GRADING_SEEDS", "3")))
 each_set = pytest.mark.parametrize("name", NAMES)
-each_seed = pytest.mark.parametrize("seed", SEEDS)
+each_seed = pytest.mark.parametrize(
+    "seed", [SEEDS[0], *(pytest.param(seed, marks=pytest.mark.thorough) for seed in SEEDS[1:])]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -62,15 +64,15 @@ def test_the_solution_scores_full_marks(name, seed):
 
 
 @each_set
-def test_the_blank_scores_zero(name):
+@each_seed
+def test_the_blank_scores_zero(name, seed):
     blank = {}
     for cell in nbformat.read(ROOT / "exercises" / f"{name}.ipynb", as_version=4).cells:
         if cell.cell_type == "code" and ("YOUR CODE" in cell.source or "import " in cell.source):
             exec(cell.source, blank)
-    for seed in SEEDS:
-        for question in key_of(name, seed).questions:
-            verdict = judge_function(question, blank[question.answer])
-            assert (verdict.status, verdict.score) == ("unanswered", 0), str(verdict)
+    for question in key_of(name, seed).questions:
+        verdict = judge_function(question, blank[question.answer])
+        assert (verdict.status, verdict.score) == ("unanswered", 0), str(verdict)
 
 
 @each_set
@@ -101,7 +103,7 @@ def test_two_plausible_wrong_answers_lose_their_marks(name, seed):
 
 
 @each_set
-@pytest.mark.parametrize("seed", SEEDS if "GRADING_SEEDS" in os.environ else SEEDS[:1])
+@each_seed
 def test_no_part_pays_for_hard_coding_a_constant_or_an_unchanged_input(name, seed):
     public, checks = public_key(name), checks_of(name)
     pairs = zip(
@@ -153,6 +155,7 @@ def test_hidden_cases_go_beyond_the_public_ones(name, seed):
         assert any(case.inputs not in seen for case in hidden.cases), hidden.name
 
 
+@pytest.mark.thorough
 def test_the_tuning_task_scores_settings_the_same_at_every_seed():
     def guess(X, y):
         return {"n_estimators": 5, "colsample_bytree": 0.6, "subsample": 0.8}
