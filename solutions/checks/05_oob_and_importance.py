@@ -431,7 +431,10 @@ def oob_importance(rng):
             "shuffles of each column, for each tree": [1] * n_columns,
             "returns those shuffles' mean rises": True,
         }
-        note = "Every tree counts equally, and a rise may be below zero, as the last column's is."
+        note = (
+            "A rise is one tree's OOB error after a shuffle, minus that same tree's OOB error "
+            "before it. Every tree counts equally, and a rise may be below zero."
+        )
         yield Case(n_trees, n_columns, seed, expect=expected, note=note)
 
 
@@ -441,7 +444,7 @@ def _(trees, counts, X, y, rng):
     return checks.solution.oob_importance(trees, 0 * counts, X, y, rng)
 
 
-@oob_importance.mistake("A shuffled column is never put back")
+@oob_importance.mistake("A shuffled column is never put back", keeps=0.25)
 def _(trees, counts, X, y, rng):
     """Shuffle a fresh copy for each column. `X[:, j]` is a view, so it cannot save the values."""
     for tree, drawn in zip(trees, counts, strict=True):

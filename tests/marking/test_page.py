@@ -175,7 +175,7 @@ def test_code_that_failed_for_no_known_reason_is_reviewed_beside_the_solution(op
     assert "2 code answers got under half marks" in graded.page("report.html")
     with opened(class_size=7) as page:
         page.click("#to-overrides")
-        choices = ["All students", "5. doubled (2 to review)"]
+        choices = ["All students", "2 to review in 5. doubled"]
         expect(page.locator("#review option")).to_have_text(choices)
         page.select_option("#review", label=choices[1])
         expect(page.locator("#students tr")).to_have_count(2)
@@ -190,7 +190,7 @@ def test_code_that_failed_for_no_known_reason_is_reviewed_beside_the_solution(op
         expect(page.locator("#student h1")).to_contain_text("Gus")
         expect(theirs).to_contain_text("return values *")
         expect(page.locator("#reasons option")).to_have_text(["One slip."])
-        expect(page.locator("#review option").last).to_have_text("5. doubled (1 to review)")
+        expect(page.locator("#review option").last).to_have_text("1 to review in 5. doubled")
         page.get_by_role("button", name="1. centre").click()
         expect(page.locator("#code")).to_contain_text("The median")
     assert "is set to 0.5 of 1, in place of 0. Reason: One slip." in graded.page(

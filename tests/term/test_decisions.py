@@ -71,6 +71,16 @@ def test_late_penalties_extensions_and_waivers(desk, download):
     assert "waived. Reason: Our fault." in desk.page("ana")
 
 
+@pytest.mark.parametrize("name", ["ana", "bo", "Ed Fox"], ids=["on time", "late", "no upload"])
+def test_an_emailed_notebook_is_not_taken_to_be_on_time(desk, download, tmp_path, name):
+    (tmp_path / "hw.ipynb").write_bytes(FIVE)
+    assert desk.grade(tmp_path / "hw.ipynb", student=name)[name] == "5"
+    assert desk.decide("penalty", "10")[name] == "" and "how late" in desk.said
+    assert desk.grade(download)[name] == ""
+    assert desk.decide("late", name, "1")[name] == "4.3"
+    assert desk.decide("late", name, "0")[name] == "5"
+
+
 def test_a_dropped_question_leaves_everybodys_total(desk, download):
     desk.decide("override", "di", "3.5", "--reason", "Half.")
     totals = desk.decide("drop", "w1", "--reason", "Unclear.")

@@ -13,9 +13,18 @@ from course_lib.classroom.submissions.sites import sender_of
 from course_lib.classroom.submissions.students import Student
 
 
-def lateness(row: Row, students: list[Student], roster: Roster | None) -> Lateness:
-    """Canvas says so in a file's name, and Moodle in its worksheet."""
-    if roster is None or roster.site != moodle.SITE or row.sender is None:
+def tells_lateness(students: list[Student], roster: Roster | None) -> bool:
+    """Whether the class's work came from a site that says which of it was late."""
+    senders = (sender_of(file.parts) for s in students if s.site for file in s.files)
+    sites = {canvas.SITE, roster.site if roster else ""}
+    return any(sender.site in sites for sender in senders if sender)
+
+
+def lateness(row: Row, students: list[Student], roster: Roster | None, is_told: bool) -> Lateness:
+    """Canvas says so in a file's name, and Moodle in its worksheet. Neither knows of an email."""
+    if row.sender is None:
+        return Lateness(None if is_told else False)
+    if roster is None or roster.site != moodle.SITE:
         return Lateness(row.is_late)
     authors = (s for s in students if s is row.student or s.team == row.student.uid)
     person = next(filter(None, map(roster.person, authors)), None)

@@ -68,7 +68,7 @@ def write_upload(book: Gradebook, roster: Roster) -> list[str]:
         f"For {roster.site}'s {roster.title!r}, out of {roster.points:g}: {FOLDER}/grades.csv has "
         f"{counted(len(lines), 'mark')}{same}, and {FOLDER}/feedback.zip has "
         f"{counted(len(files), 'file')}.{changes}",
-        f"  The roster is from {roster.saved}. If anybody has typed a mark on the site since, "
+        f"  The roster is from {roster.saved}. If a mark has been typed or imported since, "
         "grade with a fresh one before you import.",
         *([f"  It changes marks on the site: {listing(changed)}."] if changed else []),
         *(f"  {why}: {listing(labels)}." for why, labels in left_out.items()),

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_lib.classroom.checking.key import Key
-from course_lib.classroom.course_site import canvas
 from course_lib.classroom.course_site.reconciling import (
     doubtful_absences,
     lateness,
     misnamed,
     reconcile,
+    tells_lateness,
 )
 from course_lib.classroom.course_site.roster import Roster, stored_roster
 from course_lib.classroom.decisions.ledger import Kind, Ledger
@@ -80,17 +80,16 @@ def assemble(
         for row in rows
         if row.file and not row.exercise
     }
-    standings = []
+    standings, is_told = [], tells_lateness(students, roster)
     for own in rows:
         row = own if own.result else teams.get((own.student.team, own.exercise), own)
-        late, doubt = lateness(row, students, roster), doubts.get(own.student, "")
+        late, doubt = lateness(row, students, roster, is_told), doubts.get(own.student, "")
         standings.append(stand(own.student, row, keys.get(row.exercise), ledger, late, doubt))
         if roster:
             reconcile(standings[-1], roster, ledger)
     book = Gradebook(store, keys, work, standings, ledger, roster, warnings)
     book.warnings += _idle_decisions(book) + (misnamed(rows, roster) if roster else [])
-    can_tell = roster or any(student.site == canvas.SITE for student in students)
-    if not can_tell and any(decision.kind is Kind.PENALTY for decision in ledger.in_force):
+    if not is_told and any(decision.kind is Kind.PENALTY for decision in ledger.in_force):
         book.warnings.append(
             "Only Canvas's download and Moodle's worksheet say who was late. Name the late "
             "students with `course decide DIR late STUDENT DAYS`."

@@ -18,7 +18,7 @@ export function offerReviews(students) {
     for (const { name, title } of marks) {
       const value = `${exercise} ${name}`;
       const count = (questions.get(value)?.count ?? 0) + to_review.includes(name);
-      questions.set(value, { count, text: `${hasSets ? `${exercise}: ` : ""}${title} (${count} to review)` });
+      questions.set(value, { count, text: `${count} to review in ${hasSets ? `${exercise}, ` : ""}${title}` });
     }
   }
   const offered = [...questions].filter(([value, { count }]) => count || value === chosen);
