@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -418,3 +419,36 @@ def test_one_error_names_what_is_amiss_in_new_rows(members):
         prepare_new_rows(rows, table, "spend", X)
     for cause in ("lack the column 'fee'", "'1.8 m'", "'12/25/2024'", "'many'"):
         assert cause in str(error.value)
+
+
+def test_points_that_pandas_took_for_decimal_points_do_not_pass_unseen(tmp_path):
+    old, new = tmp_path / "cars.csv", tmp_path / "new.csv"
+    old.write_text("km,price\n59.619,29.521 €\n953,41.200 €\n170.000,9.950 €\n", encoding="utf-8")
+    new.write_text("km\n170.000\n", encoding="utf-8")
+    remedy, as_text = re.escape("dtype={'km': str}"), {"dtype": {"km": str}}
+    with pytest.raises(ValueError, match=remedy):
+        prepare_table(read_table(old), "price", decimal=",")
+    for options, km in ((as_text, 170_000), ({"dtype": {"km": float}}, 170)):
+        table = read_table(old, **options)
+        X, _, _ = prepare_table(table, "price", decimal=",")
+        with pytest.raises(ValueError, match=remedy):
+            prepare_new_rows(read_table(new), table, "price", X, decimal=",")
+        rows = prepare_new_rows(read_table(new, **options), table, "price", X, decimal=",")
+        assert X["km"][2] == rows["km"][0] == km
+
+
+@pytest.mark.parametrize(("cells", "km"), [("1.5 2.25 3.125", 170), ("1200 800 170000", None)])
+def test_a_new_rows_point_is_doubted_only_beside_whole_numbers(tmp_path, cells, km):
+    table = pd.DataFrame({"km": pd.to_numeric(cells.split()), "price": [1.5, 2.5, 3.5]})
+    X, _, _ = prepare_table(table, "price")
+    (tmp_path / "new.csv").write_text("km\n170.000\n", encoding="utf-8")
+    with nullcontext() if km else pytest.raises(ValueError, match="between thousands"):
+        assert prepare_new_rows(read_table(tmp_path / "new.csv"), table, "price", X)["km"][0] == km
+
+
+def test_millions_with_points_make_another_columns_points_doubtful(tmp_path):
+    (tmp_path / "homes.csv").write_text(
+        "m2,price\n1.200,1.029.521\n953,941.200\n", encoding="utf-8"
+    )
+    with pytest.raises(ValueError, match="'1.200' could be 1.2 or 1200"):
+        prepare_table(read_table(tmp_path / "homes.csv"), "price")

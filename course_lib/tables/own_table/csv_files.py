@@ -10,12 +10,13 @@ import pandas as pd
 
 from course_lib.tables.inputs import as_list
 from course_lib.tables.own_table.cells import is_text
-from course_lib.tables.own_table.slips import refuse_shifted_columns
+from course_lib.tables.own_table.slips import DOUBTFUL_POINTS, refuse_shifted_columns
 
 # pandas' own list has "None" too, which is a common label.
 _MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>"]
 _DECIMAL_COMMA = r"\D{0,2}[\d.]+,\d\d?\D{0,2}"
 _THOUSANDS_POINT = r"-?(\d{1,3}|[1-9]\d{0,2}\.\d{3})"
+_MILLIONS = r"\D{0,2}[1-9]\d{0,2}(\.\d{3}){2}\D{0,2}"
 _LIBRARY = Path(__file__).parents[2]
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
@@ -75,15 +76,26 @@ def _missing_marks(file: str | Path, options: dict[str, Any]) -> list | dict:
 
 
 def _with_doubtful_points_as_text(table: pd.DataFrame, file: Any, options: dict) -> pd.DataFrame:
-    """Beside semicolons or decimal commas, 12.500 may be 12500. `prepare_table` will ask."""
+    """Beside semicolons or decimal commas, 12.500 may be 12500. `prepare_table` will ask.
+
+    In any other file it stays 12.5, and the column is noted in case a later step knows better.
+    """
     texts = (column.dropna() for _, column in table.items() if is_text(column))
-    has_commas = (text.str.fullmatch(_DECIMAL_COMMA).mean() > 0.5 for text in texts)
-    if options["sep"] == ";" or any(has_commas):
+    is_continental = options["sep"] == ";" or any(
+        text.str.fullmatch(_DECIMAL_COMMA).mean() > 0.5 or text.str.fullmatch(_MILLIONS).any()
+        for text in texts
+    )
+    typed = options.get("dtype") or {}
+    floats = table.select_dtypes(float) if isinstance(typed, dict) else {}
+    if small := [name for name in floats if name not in typed and table[name].abs().max() < 1000]:
         text = pd.read_csv(file, **options | {"dtype": str})
-        for name in table.select_dtypes(float):
+        for name in small:
             cells = text[name].dropna()
             if cells.str.fullmatch(_THOUSANDS_POINT).all() and cells.str.contains(r"\.").any():
-                table[name] = text[name]
+                if is_continental:
+                    table[name] = text[name]
+                else:
+                    table.attrs.setdefault(DOUBTFUL_POINTS, []).append(name)
     return table
 
 

@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_lib.tables.columns import as_table
 from course_lib.tables.own_table import slips
 from course_lib.tables.own_table.cells import NEVER_A_LABEL, CellReader, is_text
 from course_lib.tables.own_table.features import date_parts, names_of_date_parts
-from course_lib.tables.own_table.preparing import tidied, tidy_names, usable_rows
+from course_lib.tables.own_table.preparing import as_frame, tidied, tidy_names, usable_rows
 from course_lib.tables.problems import Problems
-
-_LAST_WORD = "prepare_new_rows needs any decimal= and date_order= that prepare_table was given."
 
 
 def prepare_new_rows(
@@ -28,12 +25,14 @@ def prepare_new_rows(
 
     The rows need no target, nor any column that X leaves out. All are kept, with their index.
     """
-    rows, problems = pd.DataFrame(as_table(rows)), Problems(_LAST_WORD)
+    rows, problems = as_frame(rows), Problems()
     if rows.empty:
         raise ValueError("There are no new rows.")
     slips.refuse_shifted_columns(rows)
     reader, new = CellReader(decimal, date_order), tidied(rows).reindex(range(len(rows)))
-    old = usable_rows(tidied(pd.DataFrame(as_table(table))), *tidy_names([target]), reader)
+    old = usable_rows(tidied(as_frame(table)), *tidy_names([target]), reader)
+    read_as_decimals = tidy_names(as_frame(table).attrs.get(slips.DOUBTFUL_POINTS, []))
+    in_file = dict(zip(new.columns, rows.columns, strict=True))
     features: list[pd.Series] = []
     for name in old:
         parts = [part for part in names_of_date_parts(name) if part in X and part not in old]
@@ -45,10 +44,16 @@ def prepare_new_rows(
             features.append(_as_labels(new[name], X[name].dropna().unique().tolist()))
         else:
             with problems.noted():
+                if decimal == "," or not (name in read_as_decimals or _has_fractions(old[name])):
+                    slips.refuse_doubtful_points(rows, in_file[name])
                 column = _read_beside(new[name], old[name], reader)
                 features += [column, *(p for p in parts and date_parts(column) if p.name in parts)]
     problems.refuse()
     return pd.concat(features, axis=1)[X.columns].set_axis(rows.index)
+
+
+def _has_fractions(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool((column.dropna() % 1).any())
 
 
 def _text(value: Any) -> str:

@@ -45,7 +45,7 @@ def prepare_table(
     """
     if isinstance(table, pd.DataFrame) and table.empty:
         raise ValueError("The table has no rows. Check FILE.")
-    given, problems = pd.DataFrame(as_table(table)), Problems(_WHERE_TO_MEND)
+    given, problems = as_frame(table), Problems(_WHERE_TO_MEND)
     reader = CellReader(decimal, date_order)
     notes = reader.notes
     slips.refuse_shifted_columns(given)
@@ -69,6 +69,8 @@ def prepare_table(
             notes.append(f"Left out {name!r}: it is in IGNORE.")
             continue
         with problems.noted():
+            if decimal == ",":
+                slips.refuse_doubtful_points(given, in_file[name])
             column = table[name] if _are_codes(given[in_file[name]]) else reader.read(table[name])
             if name == target:
                 y, about_task = as_target(column, task)
@@ -85,6 +87,12 @@ def prepare_table(
     if task_of(y) == "classification":
         notes += filter(None, (telling_gaps(each, y) for each in features if each.name not in keep))
     return pd.concat(features, axis=1), y, [*notes, about_task]
+
+
+def as_frame(table: Any) -> pd.DataFrame:
+    """A DataFrame is left as it is, since a new one would lose its attrs."""
+    readable = as_table(table)
+    return readable if isinstance(readable, pd.DataFrame) else pd.DataFrame(readable)
 
 
 def tidy_names(names: Any) -> list[str]:

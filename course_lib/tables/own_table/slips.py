@@ -8,6 +8,7 @@ import pandas as pd
 from course_lib.tables.own_table.cells import is_text
 from course_lib.tables.stray_text import FEW
 
+DOUBTFUL_POINTS = "doubtful points"  # in a table's attrs, the columns with cells like 12.500
 _TOTAL = r"(?i)(grand |sub-?)?totals?:?"
 
 
@@ -23,6 +24,17 @@ def refuse_respellings(column: pd.Series, name_in_file: Any) -> None:
             f"Column {column.name!r} has the labels {alike}. If case and a full stop mean nothing, "
             f"add the line `{it} = {it}.str.strip().str.lower().str.removesuffix('.')`. If they "
             f"do, add `{it} = {it}.astype('category')`."
+        )
+
+
+def refuse_doubtful_points(table: pd.DataFrame, name_in_file: Any) -> None:
+    """For when there is reason to think that this column's points stand between thousands."""
+    column = table[name_in_file]
+    if name_in_file in table.attrs.get(DOUBTFUL_POINTS, []) and column.dtype.kind == "f":
+        raise ValueError(
+            f"In column {name_in_file!r}, a cell such as {column.max():.3f} was read as a decimal. "
+            f"If its points stand between thousands, add dtype={{{name_in_file!r}: str}} to the "
+            f"call of read_table. If not, add dtype={{{name_in_file!r}: float}}."
         )
 
 

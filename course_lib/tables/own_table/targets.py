@@ -19,7 +19,10 @@ def as_target(y: pd.Series, task: str | None) -> tuple[pd.Series, str]:
     name, n_values = y.name, y.nunique()
     are_labels = bool(Columns(y.to_frame()).categories) or y.dtype.kind == "b"
     if n_values < 2:
-        raise ValueError(f"TARGET {name!r} is the same in every row: there is nothing to predict.")
+        raise ValueError(
+            f"TARGET {name!r} is the same in every row: there is nothing to predict. If a blank "
+            f"means no, add the line `table[{name!r}] = table[{name!r}].notna()`."
+        )
     if not are_labels and y.dtype.kind not in "iuf":
         raise ValueError(f"TARGET {name!r} holds times. Choose a column of numbers or labels.")
     if not are_labels and np.isinf(y).any():

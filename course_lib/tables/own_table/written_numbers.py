@@ -34,7 +34,7 @@ def read_numbers(text: pd.Series, decimal: str | None) -> tuple[pd.Series, str] 
             raise ValueError(
                 f"In column {text.name!r}, {text[one]!r} could be {readings['.'][one]:g} or "
                 f"{readings[','][one]:g}. Name the decimal mark: add decimal='.' or decimal=',' "
-                "to the call of prepare_table."
+                "to the call of prepare_table, and of prepare_new_rows."
             )
         readings = {decimal: readings[decimal]}
     numbers = next(iter(readings.values()))

@@ -59,7 +59,8 @@ def read_dates(text: pd.Series, order: str | None) -> pd.Series | None:
         )
         raise ValueError(
             f"Column {text.name!r} holds dates that can be read in several ways, such as "
-            f"{text[one]!r}. To the call of prepare_table, add {choices}."
+            f"{text[one]!r}. To the call of prepare_table, and of prepare_new_rows, "
+            f"add {choices}."
         )
     is_unclear = best.dt.year.between(*_UNCLEAR_CENTURY) & ~fields.str.contains(r"\d{4}")
     if is_unclear.any():
