@@ -25,13 +25,13 @@ def prepare_new_rows(
 
     The rows need no target, nor any column that X leaves out. All are kept, with their index.
     """
-    rows, problems = as_frame(rows), Problems()
-    if rows.empty:
+    if isinstance(rows, pd.DataFrame) and rows.empty:
         raise ValueError("There are no new rows.")
+    rows, table, problems = as_frame(rows), as_frame(table), Problems()
     slips.refuse_shifted_columns(rows)
     reader, new = CellReader(decimal, date_order), tidied(rows).reindex(range(len(rows)))
-    old = usable_rows(tidied(as_frame(table)), *tidy_names([target]), reader)
-    read_as_decimals = tidy_names(as_frame(table).attrs.get(slips.DOUBTFUL_POINTS, []))
+    old = usable_rows(tidied(table), tidy_names([target])[0], reader)
+    read_as_decimals = tidy_names(table.attrs.get(slips.DOUBTFUL_POINTS, []))
     in_file = dict(zip(new.columns, rows.columns, strict=True))
     features: list[pd.Series] = []
     for name in old:
@@ -47,7 +47,8 @@ def prepare_new_rows(
                 if decimal == "," or not (name in read_as_decimals or _has_fractions(old[name])):
                     slips.refuse_doubtful_points(rows, in_file[name])
                 column = _read_beside(new[name], old[name], reader)
-                features += [column, *(p for p in parts and date_parts(column) if p.name in parts)]
+                made = date_parts(column) if parts else []
+                features += [column, *(part for part in made if part.name in parts)]
     problems.refuse()
     return pd.concat(features, axis=1)[X.columns].set_axis(rows.index)
 
