@@ -411,6 +411,12 @@ def test_new_rows_may_respell_a_label_bring_a_new_one_or_be_blank(sales):
     assert len(DecisionTreeClassifier().fit(X, y).predict(new)) == 3
 
 
+def test_the_tables_own_rows_without_a_target_can_be_predicted(sales):
+    X, _, _ = prepare_table(sales, "returned")
+    rows = sales[sales["returned"].isna()].iloc[[0, 1, 3]]
+    assert prepare_new_rows(rows, sales, "returned", X)["weight"].equals(rows["weight"])
+
+
 def test_one_error_names_what_is_amiss_in_new_rows(members):
     table = read_table(members)
     X, _, _ = prepare_table(table, "spend")

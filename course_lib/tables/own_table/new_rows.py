@@ -28,7 +28,6 @@ def prepare_new_rows(
     if isinstance(rows, pd.DataFrame) and rows.empty:
         raise ValueError("There are no new rows.")
     rows, table, problems = as_frame(rows), as_frame(table), Problems()
-    slips.refuse_shifted_columns(rows)
     reader, new = CellReader(decimal, date_order), tidied(rows).reindex(range(len(rows)))
     old = usable_rows(tidied(table), tidy_names([target])[0], reader)
     read_as_decimals = tidy_names(table.attrs.get(slips.DOUBTFUL_POINTS, []))
