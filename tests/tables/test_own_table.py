@@ -404,11 +404,12 @@ def test_rows_in_a_file_of_their_own_get_the_features_that_they_had(members, kee
 def test_new_rows_may_respell_a_label_bring_a_new_one_or_be_blank(sales):
     X, y, _ = prepare_table(sales, "returned")
     rows = sales[:3].assign(shop=["North ", "west", "south"])
-    rows.loc[2] = np.nan
+    rows.loc[2] = np.nan  # as a spreadsheet leaves one
     new = prepare_new_rows(rows, sales, "returned", X)
-    assert list(new["shop"][:2]) == ["north", "west"]
-    assert new.loc[2].isna().all()
-    assert len(DecisionTreeClassifier().fit(X, y).predict(new)) == 3
+    assert new["shop"].to_dict() == {0: "north", 1: "west"}
+    assert len(DecisionTreeClassifier().fit(X, y).predict(new)) == 2
+    with pytest.raises(ValueError, match="no new rows"):
+        prepare_new_rows(rows[2:], sales, "returned", X)
 
 
 def test_the_tables_own_rows_without_a_target_can_be_predicted(sales):

@@ -23,12 +23,13 @@ def prepare_new_rows(
 ) -> pd.DataFrame:
     """The features of new `rows`, made as `prepare_table(table, target)` made X.
 
-    The rows need no target, nor any column that X leaves out. All are kept, with their index.
+    The rows need no target, nor any column that X leaves out. They keep their index, and only
+    those that are wholly blank are left out.
     """
-    if isinstance(rows, pd.DataFrame) and rows.empty:
+    if isinstance(rows, pd.DataFrame) and tidied(rows).empty:
         raise ValueError("There are no new rows.")
     rows, table, problems = as_frame(rows), as_frame(table), Problems()
-    reader, new = CellReader(decimal, date_order), tidied(rows).reindex(range(len(rows)))
+    reader, new = CellReader(decimal, date_order), tidied(rows)
     old = usable_rows(tidied(table), tidy_names([target])[0], reader)
     read_as_decimals = tidy_names(table.attrs.get(slips.DOUBTFUL_POINTS, []))
     in_file = dict(zip(new.columns, rows.columns, strict=True))
@@ -49,7 +50,7 @@ def prepare_new_rows(
                 made = date_parts(column) if parts else []
                 features += [column, *(part for part in made if part.name in parts)]
     problems.refuse()
-    return pd.concat(features, axis=1)[X.columns].set_axis(rows.index)
+    return pd.concat(features, axis=1)[X.columns].set_axis(rows.index[new.index])
 
 
 def _has_fractions(column: pd.Series) -> bool:
