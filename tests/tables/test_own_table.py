@@ -422,9 +422,9 @@ def test_one_error_names_what_is_amiss_in_new_rows(members):
     table = read_table(members)
     X, _, _ = prepare_table(table, "spend")
     rows = table[:1].assign(height="1.8 m", joined="12/25/2024", visits="many").drop(columns="fee")
-    with pytest.raises(ValueError, match="4 things") as error:
-        prepare_new_rows(rows, table, "spend", X)
-    for cause in ("lack the column 'fee'", "'1.8 m'", "'12/25/2024'", "'many'"):
+    with pytest.raises(ValueError, match="5 things") as error:
+        prepare_new_rows(rows.assign(student="Yes"), table, "spend", X)
+    for cause in ("lack the column 'fee'", "'1.8 m'", "'12/25/2024'", "'many'", "'Yes'"):
         assert cause in str(error.value)
 
 
@@ -459,3 +459,18 @@ def test_millions_with_points_make_another_columns_points_doubtful(tmp_path):
     )
     with pytest.raises(ValueError, match="'1.200' could be 1.2 or 1200"):
         prepare_table(read_table(tmp_path / "homes.csv"), "price")
+
+
+@pytest.mark.parametrize("prefix", ["R$ ", "US$", "CHF ", "kr ", "Rs. ", "₩"])
+def test_a_price_may_have_letters_before_it(sales, prefix):
+    priced = sales.assign(weight=prefix + sales["weight"].astype(str))
+    X, expected = (prepare_table(table, "returned")[0] for table in (priced, sales))
+    pd.testing.assert_frame_equal(X, expected)
+
+
+def test_a_thousands_mark_spares_dates(tmp_path):
+    rows = "22.10.2019;1.200,5;1\n03.04.21;12.000;2\n"
+    (tmp_path / "cars.csv").write_text(f"day;km;y\n{rows}", encoding="utf-8")
+    table = read_table(tmp_path / "cars.csv", sep=";", decimal=",", thousands=".")
+    assert list(table["day"]) == ["22.10.2019", "03.04.21"]
+    assert list(table["km"]) == [1200.5, 12000]

@@ -51,6 +51,8 @@ def read_table(file: str | Path, **options: Any) -> pd.DataFrame:
         raise ValueError(f"The first line, {table.columns[0]!r}, heads no table. {advice}")
     if is_idle.iloc[-1]:  # as text, a first column of 0, 1, 2 … cannot pass for pandas' numbering
         refuse_shifted_columns(pd.read_csv(file, **options | {"dtype": str}))
+    if options.get("thousands"):
+        table = _with_dates_as_text(table, file, options)
     return table if "decimal" in options else _with_doubtful_points_as_text(table, file, options)
 
 
@@ -73,6 +75,16 @@ def _missing_marks(file: str | Path, options: dict[str, Any]) -> list | dict:
         return usual + as_list(given)
     names = pd.read_csv(file, **options | {"index_col": False}).columns
     return {name: usual + as_list(given.get(name, given.get(j))) for j, name in enumerate(names)}
+
+
+def _with_dates_as_text(table: pd.DataFrame, file: Any, options: dict) -> pd.DataFrame:
+    """pandas drops the thousands' mark wherever it stands, and makes 22102019 of 22.10.2019."""
+    text = pd.read_csv(file, **options | {"dtype": str})
+    last_group = rf"{re.escape(options['thousands'])}(?:\d{{1,2}}|\d{{4,}})$"
+    for name in table.select_dtypes("number"):
+        if text[name].str.contains(last_group, na=False).any():
+            table[name] = text[name]
+    return table
 
 
 def _with_doubtful_points_as_text(table: pd.DataFrame, file: Any, options: dict) -> pd.DataFrame:

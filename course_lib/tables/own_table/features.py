@@ -35,7 +35,8 @@ def as_features(column: pd.Series, keep: bool, taken: pd.Index) -> tuple[list[pd
             f"Left out {name!r}: it is {'the same' if column.count() else 'empty'} in every row.",
         )
     if _is_identifier(column.dropna(), are_labels):
-        return [], f"Left out {name!r}: it seems to name rows. If not, add it to KEEP."
+        remedy = "convert it if it holds amounts or dates, or else add" if are_labels else "add"
+        return [], f"Left out {name!r}: it seems to name rows. If not, {remedy} it to KEEP."
     return [column], ""
 
 

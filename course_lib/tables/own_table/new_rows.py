@@ -41,7 +41,8 @@ def prepare_new_rows(
         if name not in new:
             problems.add(f"The new rows lack the column {name!r}. They have {list(new)[:30]}.")
         elif name in X and X[name].dtype.name in ("category", "bool", "object"):
-            features.append(_as_labels(new[name], X[name].dropna().unique().tolist()))
+            with problems.noted():
+                features.append(_as_labels(new[name], X[name].dropna().unique().tolist()))
         else:
             with problems.noted():
                 if decimal == "," or not (name in read_as_decimals or _has_fractions(old[name])):
@@ -91,4 +92,7 @@ def _as_labels(new: pd.Series, labels: list[Any]) -> pd.Series:
         unknown = None if NEVER_A_LABEL.fullmatch(text) else cell
         return exact.get(text, alike.get(plain(cell), unknown))
 
-    return new.astype(object).map(known, na_action="ignore").astype("category")
+    column = new.astype(object).map(known, na_action="ignore")
+    if exact.keys() == {"False", "True"} and (others := set(column.dropna()) - set(labels)):
+        raise ValueError(f"Column {new.name!r} holds True or False in the table, and not {others}.")
+    return column.astype("category")

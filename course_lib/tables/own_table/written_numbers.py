@@ -6,7 +6,9 @@ import pandas as pd
 
 from course_lib.tables.stray_text import FEW
 
-_CURRENCY = "[$€£¥₹]"
+# Any other letters before digits are far more often a code, as in "INV 1042".
+_CODES = "AUD|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|INR|JPY|MXN|NOK|NZD|PLN|SEK|SGD|USD|ZAR|RM"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[€£¥₹₩₺₽₦₱₪฿]|{_CODES}|(?:[Kk]r|Fr|Rs|Rp)\.?)"
 _PARTS = (
     rf"^(?P<sign>[-+−(]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner_sign>[-−(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?)(?P<exponent>(?:[eE][-+]?\d+)?)\.?"
