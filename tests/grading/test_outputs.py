@@ -128,7 +128,10 @@ def test_a_mark_for_an_answer_that_has_changed_is_not_counted(classroom):
     save_marks(classroom, {"ana": {"mark": "2"}})
     classroom.add({"ana.ipynb": toy.notebook(written="Something else.")})
     assert classroom.grade()["ana"]["written_score"] == ""
-    assert "the mark for ana, W1 is not counted" in classroom.summary
+    assert "an earlier mark for ana, W1 is not counted" in classroom.summary
+    save_marks(classroom, {"ana": {"mark": "1"}})
+    assert classroom.grade()["ana"]["written_score"] == "1"
+    assert "not counted" not in classroom.summary
 
 
 def test_a_bad_mark_or_encoding_is_named(classroom):

@@ -77,11 +77,21 @@ def apply_marks(
                 f"{whose}: the {standing.overruled:g} in {path.name} is not counted, because it "
                 "was changed in `course mark`."
             )
-    return warnings + _uncounted(sheet, ledger, {answer.id for answer in answers})
+    return warnings + _uncounted(sheet, ledger, answers)
 
 
-def _uncounted(sheet: MarkSheet, ledger: Ledger, current: set[str]) -> list[str]:
-    """A warning for each mark whose answer is gone."""
+def _uncounted(sheet: MarkSheet, ledger: Ledger, answers: list[Answer]) -> list[str]:
+    """A warning for each mark whose answer is gone, until the one that replaced it is marked."""
+    marked = {
+        (answer.row.student.label, answer.row.exercise, answer.question.name)
+        for answer in answers
+        if answer.text and answer.row.marks[answer.question.name][0] is not None
+    }
+    settled = {answer.id for answer in answers} | {
+        identity
+        for identity, lines in sheet.by_id.items()
+        if any((line["student"], line["exercise"], line["question"]) in marked for line in lines)
+    }
     gone = {
         identity: f"{line['student'] or identity}, {line['question']}"
         for identity, lines in sheet.by_id.items()
@@ -92,8 +102,8 @@ def _uncounted(sheet: MarkSheet, ledger: Ledger, current: set[str]) -> list[str]
         if subject.startswith("mark ") and any(c.value for c in ledger.standing(subject)):
             gone.setdefault(subject.removeprefix("mark "), f"the answer {subject.split()[1]}")
     return [
-        f"Written answers: the mark for {whose} is not counted, because that answer has changed "
-        "or is not among these submissions."
+        f"Written answers: an earlier mark for {whose} is not counted, because that answer has "
+        "changed or is not among these submissions."
         for identity, whose in gone.items()
-        if identity not in current
+        if identity not in settled
     ]
