@@ -163,7 +163,7 @@ def test_a_mark_is_overridden_and_a_student_excused(opened, graded):
 
 def test_code_that_failed_for_no_known_reason_is_reviewed_beside_the_solution(opened, graded):
     slip = [
-        *toy.cells(doubled="return scale(values)  # <b>twice</b>"),
+        *toy.cells(doubled="return scale(values)  # <b>twice</b>", is_rising="return True"),
         "FACTOR = 3\ndef scale(values):\n    return FACTOR * values\nvalues = 'unrelated'",
     ]
     others = {"centre": "return np.median(values)", "peak": "raise NotImplementedError"}
@@ -171,13 +171,16 @@ def test_code_that_failed_for_no_known_reason_is_reviewed_beside_the_solution(op
     graded.add({"Fay.ipynb": toy.notebook(slip)})
     graded.add({"Gus.ipynb": toy.notebook(doubled="return values *", **others)})
     graded.grade()
-    assert "for no known reason: 2." in graded.summary
-    assert "2 code answers got under half marks" in graded.page("report.html")
+    assert "for no known reason: 3." in graded.summary
+    assert "3 code answers got under half marks" in graded.page("report.html")
     with opened(class_size=7) as page:
         page.click("#to-overrides")
-        choices = ["All students", "2 to review in 5. doubled"]
+        choices = ["All students", "1 to review in 4. is_rising", "2 to review in 5. doubled"]
         expect(page.locator("#review option")).to_have_text(choices)
         page.select_option("#review", label=choices[1])
+        expect(page.locator("#code pre").first).to_contain_text("return True")
+        press(page, "0 Tab")
+        page.keyboard.type("One slip.\n")
         expect(page.locator("#students tr")).to_have_count(2)
         theirs, ours = page.locator("#code pre").first, page.locator("#code pre").last
         expect(theirs).to_have_text(

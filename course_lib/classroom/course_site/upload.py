@@ -62,7 +62,7 @@ def write_upload(book: Gradebook, roster: Roster) -> list[str]:
         (folder / CHANGES).unlink(missing_ok=True)
     else:  # Canvas adds a comment for every file, new or not
         write_whole(folder / CHANGES, _zipped(news))
-        changes = f" If you have imported feedback before, {CHANGES} has what is new: {len(news)}."
+        changes = f" If you have imported some before, {CHANGES} has what may be new: {len(news)}."
     same = f", leaving out {unchanged} that it has already" if unchanged else ""
     return [
         f"For {roster.site}'s {roster.title!r}, out of {roster.points:g}: {FOLDER}/grades.csv has "

@@ -1,7 +1,7 @@
 // Each student by name, and the decisions about them. Names are fetched only when this is opened.
 import { get, post } from "./connection.js";
 import { $, make, numberIn } from "./dom.js";
-import { forgetCode, isToReview, offerReviews, showCode } from "./review.js";
+import { forgetCode, isToReview, nextReview, offerReviews, showCode } from "./review.js";
 
 let students = [];
 let chosen = null;
@@ -27,7 +27,10 @@ function take(reply) {
   offerReviews(students);
   // A review moves on once the answer on screen has its mark.
   const student = students.find((other) => keyOf(other) === chosen);
-  if (student && !isToReview(student) && matching().length) return choose(matching()[Math.min(place, matching().length - 1)]);
+  if (student && !isToReview(student)) {
+    if (!students.some(isToReview) && nextReview()) place = 0;
+    if (matching().length) return choose(matching()[Math.min(place, matching().length - 1)]);
+  }
   drawList();
   drawStudent();
 }

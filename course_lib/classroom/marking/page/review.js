@@ -26,6 +26,13 @@ export function offerReviews(students) {
   $("review").hidden = !offered.length;
 }
 
+// Returns whether there is a later question.
+export function nextReview() {
+  const hasNext = $("review").selectedIndex + 1 < $("review").length;
+  if (hasNext) $("review").selectedIndex += 1;
+  return hasNext;
+}
+
 export async function showCode({ uid, exercise }, mark) {
   const [panel, request] = [$("code"), (latest = Symbol())];
   panel.replaceChildren();
