@@ -81,6 +81,16 @@ def test_an_emailed_notebook_is_not_taken_to_be_on_time(desk, download, tmp_path
     assert desk.decide("late", name, "0")[name] == "5"
 
 
+def test_days_late_speak_of_one_notebook_only(desk, download, tmp_path):
+    desk.decide("penalty", "10")
+    assert desk.decide("late", "bo", "0")["bo"] == "4"
+    (download / "bo_LATE_2_15_x.ipynb").write_bytes(FIVE)
+    assert desk.grade(download)["bo"] == "4.3" and desk.column("late")["bo"] == "late"
+    assert desk.decide("late", "bo", "0")["bo"] == "5"
+    (tmp_path / "hw.ipynb").write_bytes(toy.notebook(written="", peak="return values.argmax()"))
+    assert desk.grade(tmp_path / "hw.ipynb", student="bo")["bo"] == "" and "how late" in desk.said
+
+
 def test_a_dropped_question_leaves_everybodys_total(desk, download):
     desk.decide("override", "di", "3.5", "--reason", "Half.")
     totals = desk.decide("drop", "w1", "--reason", "Unclear.")

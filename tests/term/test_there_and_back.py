@@ -58,6 +58,20 @@ def test_marks_and_feedback_reach_their_owners_in_the_sites_points(desk, site):
         assert {p for name in archive.namelist() for p in site.addressees(task, name)} == {BO, JO}
 
 
+def test_feedback_that_had_no_upload_to_go_with_is_still_news(desk, site, tmp_path):
+    task = set_up(site)
+    round_trip(desk, site, task)
+    (tmp_path / "hw.ipynb").write_bytes(FIVE)
+    desk.grade(tmp_path / "hw.ipynb", student=CY.email)
+    site.take(task, desk.out)
+    had_feedback = CY in task.feedback
+    site.hand_in(task, CY, FIVE)
+    desk.grade(site.download(task), site.roster(task))
+    with zipfile.ZipFile(desk.out / "upload" / "feedback-changes.zip") as archive:
+        sent = {p for name in archive.namelist() for p in site.addressees(task, name)}
+    assert task.marks[CY] == 5 and had_feedback == isinstance(site, Moodle) and sent == {CY}
+
+
 def test_a_mark_typed_on_the_site_stands_until_it_is_overruled(desk, site):
     task = set_up(site, points=14)
     task.marks |= {BO: Decimal(13), CY: Decimal(7)}

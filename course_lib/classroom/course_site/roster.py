@@ -88,7 +88,8 @@ class Roster:
     def offer_feedback(self, person: Person, mark: str, content: bytes) -> bool:
         """Return whether it is any news to a site that took each upload with its feedback."""
         subject, current = f"{person.id} {mark}", digest(content)[:16]
-        if self.feedback.setdefault(subject, current) != current:
+        first = "" if self.shows(person, mark) else current  # a mark can arrive with no feedback
+        if self.feedback.setdefault(subject, first) != current:
             self.feedback[subject] = ""
         return not (self.has_only(person, mark) and self.feedback[subject])
 

@@ -75,8 +75,8 @@ def set_penalty(
 
 
 def set_days_late(book: Gradebook, standing: Standing, days: int) -> Decision:
-    whose = standing.row.student.uid
-    return book.ledger.add(Decision(Kind.LATE, standing.exercise, whose, value=days))
+    decision = Decision(Kind.LATE, standing.exercise, standing.row.student.uid, value=days)
+    return book.ledger.add(replace(decision, basis=standing.work))
 
 
 def waive(book: Gradebook, standing: Standing, days: int | None, reason: str) -> Decision:

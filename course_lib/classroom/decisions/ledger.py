@@ -43,7 +43,7 @@ class Decision:
     per_day: bool = False
     limit: float | None = None
     site_mark: str = ""  # what somebody had typed on the course site, and this replaces
-    basis: str = ""  # a digest of the work and the mark that an override was made for
+    basis: str = ""  # a digest of the work that it was made for, and for an override of the mark
     undoes: str = ""
     id: str = field(default_factory=lambda: secrets.token_hex(4))
     time: str = ""

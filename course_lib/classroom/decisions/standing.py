@@ -104,6 +104,11 @@ class Standing:
         is_whole = self.row.result is not None and len(scores) == len(marks)
         return add_points(scores) if is_whole else None, add_points(m.out_of for m in marks)
 
+    @property
+    def work(self) -> str:
+        """Changes when the graded notebook does. Empty if there is none."""
+        return digest(self.row.file.read())[:16] if self.row.file and self.row.result else ""
+
     def basis(self, question: str) -> str:
         """Changes when the work does, or what the grader and the markers gave it."""
         marks = [self.marks[question]] if question else self.marks.values()
@@ -134,8 +139,11 @@ def stand(
         return standing
     standing.marks = {mark.name: mark for mark in _marks(row, key, ledger)}
     if said := _about(standing, ledger, Kind.LATE):
-        lateness = Lateness(bool(said.value), said.value)
-        standing.is_late = bool(said.value)
+        if said.basis in ("", standing.work):
+            lateness = Lateness(bool(said.value), said.value)
+        elif not lateness.is_late:  # it spoke of an earlier notebook
+            lateness = Lateness(None)
+        standing.is_late = bool(lateness.is_late)
     if row.student is not student:
         standing.notes.append(f"Handed in by the group {row.student.label}.")
     if row.result:
